@@ -1,0 +1,23 @@
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# The settings that every target of ours is compiled with.
+function(ballast_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_23)
+  if(BALLAST_DEVELOP)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+  endif()
+endfunction()
+
+# ballast_layer(NAME SOURCES file... [USES target...] [HIDES target...]) makes ballast::NAME.
+# USES names what its headers need, and HIDES what only its sources do.
+function(ballast_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;HIDES")
+  add_library(ballast_${name} STATIC ${layer_SOURCES})
+  add_library(ballast::${name} ALIAS ballast_${name})
+  set_target_properties(ballast_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(ballast_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(ballast_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(ballast_${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
+  ballast_configure(ballast_${name})
+endfunction()

@@ -1,0 +1,1 @@
+ballast_layer(config SOURCES model.cpp USES ballast::core)

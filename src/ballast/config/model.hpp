@@ -1,0 +1,101 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "ballast/core/settings.hpp"
+
+// What a configuration file says, once it is checked and its inheritance is resolved.
+
+namespace ballast::config {
+
+struct Address {
+  std::string host{};  ///< A name, or an IPv4 or IPv6 address without brackets.
+  std::uint16_t port = 0;
+
+  bool operator==(const Address&) const = default;
+};
+
+/// "host:port", with brackets around an IPv6 address.
+[[nodiscard]] std::string to_string(const Address& address);
+
+/// Which requests may be sent again after they were perhaps executed.
+enum class Idempotent : std::uint8_t { methods, keyed, always, never };
+
+enum class Criticality : std::uint8_t { strong, weak };
+
+struct StaticReply {
+  unsigned status = 200;
+  std::vector<std::pair<std::string, std::string>> headers{};
+  std::string body{};
+};
+
+using Fallback = std::variant<StaticReply>;
+
+/// The keys that `defaults` and routes may set: the core's policy, and what HTTP adds to it.
+struct Rules {
+  PolicySettings policy{};
+  Idempotent idempotent = Idempotent::methods;
+  /// `retry.statuses`
+  std::vector<unsigned> retry_statuses{429, 500, 502, 503, 504};
+  /// The largest request body that is kept so that it can be sent again.
+  std::size_t replay_limit = std::size_t{64} * 1024;
+  /// The longest silence inside a body.
+  Duration idle_timeout = std::chrono::seconds{60};
+  /// In bytes a second. A caller may fall behind this rate by at most `idle_timeout`.
+  std::size_t min_body_rate = 1024;
+  std::vector<Fallback> fallback{};
+};
+
+struct Route {
+  std::string match{};   ///< As written.
+  std::string method{};  ///< Empty for any method.
+  std::string path{};    ///< `*` stands for any run of characters. The query is not matched.
+  /// Without a value, the method decides.
+  std::optional<bool> read_only{};
+  Rules rules{};
+  // What the route sets itself. It shares the dependency's rate limit and bulkhead otherwise.
+  bool own_rate_limit = false;
+  bool own_bulkhead = false;
+  bool own_fallback = false;
+};
+
+/// A dependency, or the service itself under `inbound`.
+struct Dependency {
+  std::string name{};
+  Address listen{};
+  std::vector<Address> endpoints{};
+  Criticality criticality = Criticality::strong;
+  /// A connection to an endpoint is not reused after this, so that traffic follows changes behind it.
+  Duration max_connection_age = std::chrono::minutes{5};
+  Rules rules{};
+  std::vector<Route> routes{};
+};
+
+struct File {
+  std::string service{};
+  /// Without a value, `admin: off`.
+  std::optional<Address> admin = Address{.host = "127.0.0.1", .port = 9900};
+  /// A busy admin port is fatal only if the file names it.
+  bool admin_named = false;
+  std::optional<Address> probe{};
+  /// Without a value, the CPUs that the process may use.
+  std::optional<unsigned> threads{};
+  /// "stdout", "stderr" or a path.
+  std::optional<std::string> access_log{};
+  /// How long a client may take over the head of a request, from connecting or from its first byte.
+  Duration head_timeout = std::chrono::seconds{10};
+  /// How long a client's connection may stay idle between requests.
+  Duration keep_alive = std::chrono::minutes{5};
+  /// Its name is "inbound".
+  std::optional<Dependency> inbound{};
+  std::vector<Dependency> dependencies{};
+};
+
+}  // namespace ballast::config

@@ -1,0 +1,1 @@
+ballast_layer(core SOURCES settings.cpp)
