@@ -24,8 +24,12 @@ class Inspection {
   void share(double value, std::string_view key) {
     require(value > 0 && value <= 1, key, "must be above 0% and at most 100%");
   }
-  void positive(Duration value, std::string_view key) { require(value > 0s, key, "must be longer than zero"); }
-  void not_negative(Duration value, std::string_view key) { require(value >= 0s, key, "must not be negative"); }
+  void positive(Duration value, std::string_view key) {
+    require(value > 0s, key, "must be longer than zero");
+  }
+  void not_negative(Duration value, std::string_view key) {
+    require(value >= 0s, key, "must not be negative");
+  }
   void some(std::uint32_t value, std::string_view key) { require(value > 0, key, "must be at least 1"); }
   void include(const std::vector<Flaw>& more) { flaws_.insert(flaws_.end(), more.begin(), more.end()); }
 
@@ -122,6 +126,7 @@ std::vector<Flaw> flaws_in(const PolicySettings& settings) {
   check.positive(settings.timeout, "timeout");
   check.positive(settings.connect_timeout, "connect_timeout");
   check.include(flaws_in(settings.retry));
+  check.some(settings.max_streams, "max_streams");
   return check.flaws();
 }
 

@@ -31,6 +31,8 @@ inline constexpr Duration forever = Duration::max();
   return product > 0 ? Duration{static_cast<Duration::rep>(product)} : Duration::zero();
 }
 
-[[nodiscard]] constexpr double in_seconds(Duration span) { return std::chrono::duration<double>{span}.count(); }
+[[nodiscard]] constexpr double in_seconds(Duration span) {
+  return std::chrono::duration<double>{span}.count();
+}
 
 }  // namespace ballast

@@ -1,0 +1,53 @@
+#include "ballast/core/call.hpp"
+
+namespace ballast {
+
+void Call::admit(Instant now) {
+  if (now >= deadline()) return decide(Reason::timeout, now);
+  if (phase_ == Phase::arriving) pass_rate_limit(now);
+  if (phase_ == Phase::pacing && now >= due_) pass_breaker_and_bulkhead(now);
+  if (phase_ == Phase::queueing) wait_for_permit(now);
+}
+
+void Call::pass_rate_limit(Instant now) {
+  const Turn turn = pipeline_.rate_limiter_.acquire(now, between(now, deadline()) - Duration{1});
+  if (!turn.granted) {
+    ending_.retry_after = turn.wait;
+    return decide(Reason::rate_limited, now);
+  }
+  phase_ = Phase::pacing;
+  due_ = after(now, turn.wait);
+}
+
+void Call::pass_breaker_and_bulkhead(Instant now) {
+  pass_ = pipeline_.breaker_.admit(now);
+  if (!pass_) {
+    ending_.retry_after = pipeline_.breaker_.retry_after(now);
+    return decide(Reason::breaker_open, now);
+  }
+  permit_ = pipeline_.bulkhead_.try_acquire();
+  if (permit_) return enter(now);
+  if (!pipeline_.bulkhead_.has_queue()) return decide(Reason::bulkhead_full, now);
+  phase_ = Phase::queueing;
+  due_ = waiter_.emplace(pipeline_.bulkhead_, waker_, now).gives_up();
+}
+
+void Call::wait_for_permit(Instant now) {
+  if (waiter_) permit_ = waiter_->take();
+  if (!permit_) {
+    if (now >= due_) decide(Reason::bulkhead_full, now);
+    return;
+  }
+  waiter_.reset();
+  // The calls that held the permits may have opened the breaker meanwhile.
+  if (!pass_.is_probe() && !pipeline_.breaker_.is_closed()) return decide(Reason::breaker_open, now);
+  enter(now);
+}
+
+void Call::enter(Instant now) {
+  if (pipeline_.retry_budget_ != nullptr) pipeline_.retry_budget_->deposit(now);
+  phase_ = Phase::trying;
+  due_ = now;
+}
+
+}  // namespace ballast

@@ -1,0 +1,148 @@
+#include "ballast/core/endpoints/balancer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ballast {
+namespace {
+
+/// How many endpoints one search looks at, so that the work does not grow with the group.
+constexpr std::uint32_t neighbourhood = 64;
+
+/// From the most welcome choice to the least.
+enum class Rank : std::uint8_t { fresh, returning, tried, ejected, unreachable };
+
+struct Candidate {
+  std::uint32_t index;
+  Rank rank;
+};
+
+Rank rank_of(const Health& health, Visits::Kind visit, Instant now, double roll) {
+  if (visit == Visits::Kind::unreachable) return Rank::unreachable;
+  if (health.is_ejected(now)) return Rank::ejected;
+  if (visit == Visits::Kind::tried) return Rank::tried;
+  return roll < health.weight(now) ? Rank::fresh : Rank::returning;
+}
+
+/// Smaller differences are noise, and acting on them would starve healthy endpoints.
+bool clearly_slower(Duration one, Duration other) {
+  return other > Duration::zero() && one / 2 > other + std::chrono::milliseconds{1};
+}
+
+}  // namespace
+
+Balancer::Balancer(std::size_t endpoints, OnEjection on_ejection)
+    : on_ejection_{std::move(on_ejection)}, endpoints_(endpoints) {}
+
+Balancer::Lease Balancer::choose(Instant now, Random& random, const Visits& visits) {
+  const std::scoped_lock lock{mutex_};
+  const Lease::Use use = size() == 1 ? Lease::Use{} : best_of_two(now, random, visits);
+  Endpoint& chosen = endpoints_.at(use.endpoint);
+  ++chosen.in_flight;
+  ++chosen.attempts;
+  return {*this, use};
+}
+
+Balancer::Lease::Use Balancer::best_of_two(Instant now, Random& random, const Visits& visits) {
+  const double roll = random.fraction();
+  // The most welcome of the `span` endpoints that follow `origin`, searched from a random one of them.
+  const auto draw = [&](std::uint32_t origin, std::uint32_t span) {
+    const std::uint32_t start = random.below(span);
+    Candidate best{};
+    for (std::uint32_t step = 0; step < std::min(span, neighbourhood); ++step) {
+      const std::uint32_t index = (origin + ((start + step) % span)) % size();
+      const Rank rank = rank_of(endpoints_[index].health, visits.of(index), now, roll);
+      if (step == 0 || rank < best.rank) best = {.index = index, .rank = rank};
+      if (rank == Rank::fresh) break;
+    }
+    return best;
+  };
+  const Candidate first = draw(0, size());
+  const Candidate second = draw(first.index + 1, size() - 1);
+  if (first.rank == second.rank) return better(first.index, second.index, now);
+  return {.endpoint = first.rank < second.rank ? first.index : second.index, .trial = false};
+}
+
+Balancer::Lease::Use Balancer::better(std::uint32_t first, std::uint32_t second, Instant now) {
+  const auto [fast, slow] = endpoints_[first].health.latency() <= endpoints_[second].health.latency()
+                                ? std::pair{first, second}
+                                : std::pair{second, first};
+  Health& slower = endpoints_[slow].health;
+  if (!clearly_slower(slower.latency(), endpoints_[fast].health.latency())) {
+    slower.keep_up();
+    endpoints_[fast].health.keep_up();
+    const bool less_busy = endpoints_[second].in_flight < endpoints_[first].in_flight;
+    return {.endpoint = less_busy ? second : first, .trial = false};
+  }
+  const auto cost = [&](std::uint32_t index) {
+    return scaled(endpoints_[index].health.latency(), endpoints_[index].in_flight + 1.0);
+  };
+  if (cost(slow) < cost(fast)) return {.endpoint = slow, .trial = false};
+  const bool trial = slower.pass_over(now);
+  return {.endpoint = trial ? slow : fast, .trial = trial};
+}
+
+void Balancer::release(std::uint32_t endpoint) {
+  const std::scoped_lock lock{mutex_};
+  --endpoints_[endpoint].in_flight;
+}
+
+void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now) {
+  {
+    const std::scoped_lock lock{mutex_};
+    Endpoint& endpoint = endpoints_[use.endpoint];
+    --endpoint.in_flight;
+    if (is_failure(reason)) ++endpoint.failures;
+    if (endpoint.health.is_ejected(now)) return;  // a late result changes nothing
+    endpoint.health.observe(reason, took, use.trial, now);
+    if (!is_failure(reason) || !endpoint.health.is_failing() ||
+        !eject_if_worse_than_peers(use.endpoint, now)) {
+      return;
+    }
+  }
+  if (on_ejection_) on_ejection_(use.endpoint);
+}
+
+bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
+  const auto each_peer = [&](auto visit) {
+    for (std::uint32_t step = 1; step < std::min(size(), neighbourhood); ++step) {
+      visit(endpoints_[(endpoint + step) % size()].health);
+    }
+  };
+  double serving = 0;
+  double failure_rates = 0;
+  each_peer([&](const Health& peer) {
+    if (peer.is_ejected(now)) return;
+    ++serving;
+    failure_rates += peer.failure_rate();
+  });
+
+  if (serving == 0) {
+    // The last endpoint is failing too, so the ejected ones are no longer worse than their peers.
+    each_peer([&](Health& peer) { peer.readmit(now); });
+    return false;
+  }
+  Endpoint& suspect = endpoints_[endpoint];
+  if (suspect.health.failure_rate() < 4 * failure_rates / serving) return false;
+  suspect.health.eject(now);
+  ++suspect.ejections;
+  return true;
+}
+
+std::vector<EndpointStatus> Balancer::status(Instant now) {
+  std::vector<EndpointStatus> all;
+  all.reserve(size());
+  const std::scoped_lock lock{mutex_};
+  for (const Endpoint& endpoint : endpoints_) {
+    all.push_back({.ejected = endpoint.health.is_ejected(now),
+                   .in_flight = endpoint.in_flight,
+                   .latency = endpoint.health.latency(),
+                   .failure_rate = endpoint.health.failure_rate(),
+                   .attempts = endpoint.attempts,
+                   .failures = endpoint.failures,
+                   .ejections = endpoint.ejections});
+  }
+  return all;
+}
+
+}  // namespace ballast

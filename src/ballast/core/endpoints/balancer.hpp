@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "ballast/core/endpoints/health.hpp"
+#include "ballast/core/endpoints/visits.hpp"
+#include "ballast/core/pinned.hpp"
+#include "ballast/core/random.hpp"
+
+namespace ballast {
+
+struct EndpointStatus {
+  bool ejected = false;
+  std::uint32_t in_flight = 0;
+  /// The estimate that choices rest on, in which a failure counts as a long latency.
+  Duration latency{};
+  double failure_rate = 0;
+  std::uint64_t attempts = 0;
+  std::uint64_t failures = 0;
+  std::uint64_t ejections = 0;
+};
+
+/// Chooses among a dependency's endpoints by latency and load, and ejects those that fail more than their
+/// peers. Thread-safe.
+///
+/// It compares two endpoints drawn at random, which spreads load well and needs no ranking of them all.
+class Balancer : Pinned {
+ public:
+  /// One attempt's use of an endpoint, which counts as load until it is reported or dropped.
+  class Lease {
+   public:
+    Lease() = default;
+
+    [[nodiscard]] std::uint32_t endpoint() const { return balancer_.get_deleter().endpoint; }
+
+    /// Ends the lease. Does nothing if it is empty.
+    void report(Reason reason, Duration took, Instant now) {
+      const Use use = balancer_.get_deleter();
+      if (Balancer* balancer = balancer_.release()) balancer->record(use, reason, took, now);
+    }
+
+   private:
+    friend Balancer;
+    struct Use {
+      std::uint32_t endpoint;
+      bool trial;
+      void operator()(Balancer* balancer) const { balancer->release(endpoint); }
+    };
+
+    Lease(Balancer& balancer, Use use) : balancer_{&balancer, use} {}
+
+    std::unique_ptr<Balancer, Use> balancer_{nullptr, {}};
+  };
+
+  /// Called with the endpoint's index, with no lock held.
+  using OnEjection = std::function<void(std::uint32_t)>;
+
+  explicit Balancer(std::size_t endpoints, OnEjection on_ejection = {});
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(endpoints_.size()); }
+
+  /// Prefers endpoints that the call has not tried. There must be at least one endpoint.
+  [[nodiscard]] Lease choose(Instant now, Random& random, const Visits& visits = {});
+
+  [[nodiscard]] std::vector<EndpointStatus> status(Instant now);
+
+ private:
+  struct Endpoint {
+    Health health;
+    std::uint32_t in_flight = 0;
+    std::uint64_t attempts = 0;
+    std::uint64_t failures = 0;
+    std::uint64_t ejections = 0;
+  };
+
+  void record(Lease::Use use, Reason reason, Duration took, Instant now);
+  void release(std::uint32_t endpoint);
+
+  // These need the mutex.
+  Lease::Use best_of_two(Instant now, Random& random, const Visits& visits);
+  Lease::Use better(std::uint32_t first, std::uint32_t second, Instant now);
+  bool eject_if_worse_than_peers(std::uint32_t endpoint, Instant now);
+
+  const OnEjection on_ejection_;
+  std::mutex mutex_;
+  std::vector<Endpoint> endpoints_;
+};
+
+}  // namespace ballast

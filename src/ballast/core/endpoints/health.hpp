@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ballast/core/reason.hpp"
+#include "ballast/core/time.hpp"
+
+namespace ballast {
+
+/// What is known of one endpoint. Not thread-safe: its balancer guards it.
+class Health {
+ public:
+  /// Learns from an attempt. The result of a `trial` replaces the latency, where others only move it.
+  void observe(Reason reason, Duration took, bool trial, Instant now);
+
+  /// Rises at once and falls gradually. Zero when it is not known.
+  [[nodiscard]] Duration latency() const { return latency_; }
+
+  /// The share of roughly the last ten attempts that failed.
+  [[nodiscard]] double failure_rate() const { return failure_rate_; }
+  [[nodiscard]] bool is_failing() const;
+
+  /// Notes that a rival was chosen for being much faster. Returns whether it is time for a trial all the
+  /// same: without one, a single slow reply would keep traffic away for good. Trials grow rarer while the
+  /// endpoint stays slow, until they are too rare to reach the 99th percentile.
+  [[nodiscard]] bool pass_over(Instant now);
+  /// Notes that it was as good as a rival.
+  void keep_up();
+
+  /// Each ejection soon after another lasts twice as long.
+  void eject(Instant now);
+  void readmit(Instant now);
+  [[nodiscard]] bool is_ejected(Instant now) const { return now < returns_at_; }
+
+  /// The share of its usual traffic that it should get: none while ejected, and then slowly more.
+  [[nodiscard]] double weight(Instant now) const;
+
+ private:
+  static constexpr std::uint32_t first_trial_gap = 16;
+
+  Duration latency_{};
+  double failure_rate_ = 0;
+  std::uint32_t passed_over_ = 0;
+  std::uint32_t trial_gap_ = first_trial_gap;
+  Instant trial_due_ = never;
+  Instant returns_at_ = Instant::min();
+  Duration ejection_{};
+};
+
+}  // namespace ballast

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+
+#include "ballast/core/rate_limit/schedule.hpp"
+
+namespace ballast {
+
+/// Paces calls: each waits for its own evenly spaced turn, for at most `max_wait`. Thread-safe.
+class LeakyBucket {
+ public:
+  LeakyBucket(Rate rate, Duration max_wait)
+      : schedule_{*checked(RateLimitSettings{.rate = rate}).rate}, max_wait_{max_wait} {}
+
+  /// A caller who cannot wait longer than `patience` is refused without using up a turn.
+  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever) {
+    return schedule_.book(now, std::min(max_wait_, patience));
+  }
+
+ private:
+  Schedule schedule_;
+  Duration max_wait_;
+};
+
+}  // namespace ballast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <variant>
+
+#include "ballast/core/rate_limit/leaky_bucket.hpp"
+#include "ballast/core/rate_limit/sliding_window.hpp"
+#include "ballast/core/rate_limit/token_bucket.hpp"
+
+namespace ballast {
+
+/// The algorithm that the settings choose, or none. Thread-safe.
+class RateLimiter {
+ public:
+  explicit RateLimiter(const RateLimitSettings& settings);
+
+  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever) {
+    if (auto* bucket = std::get_if<TokenBucket>(&algorithm_)) return bucket->acquire(now);
+    if (auto* bucket = std::get_if<LeakyBucket>(&algorithm_)) return bucket->acquire(now, patience);
+    if (auto* window = std::get_if<SlidingWindow>(&algorithm_)) return window->acquire(now);
+    return {};
+  }
+
+ private:
+  std::variant<std::monostate, TokenBucket, LeakyBucket, SlidingWindow> algorithm_;
+};
+
+}  // namespace ballast

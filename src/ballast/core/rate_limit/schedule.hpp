@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "ballast/core/rate_limit/turn.hpp"
+#include "ballast/core/settings.hpp"
+
+namespace ballast {
+
+/// Evenly spaced slots, booked in order: the generic cell rate algorithm, on which both buckets rest.
+/// Its whole state is the time of the next free slot, so frequent polling loses no fraction of a token.
+class Schedule {
+ public:
+  explicit Schedule(Rate rate)
+      : interval_{std::max(std::chrono::round<Duration>(rate.per / rate.calls), Duration{1})} {}
+
+  /// Books the next slot, unless it is more than `horizon` away.
+  Turn book(Instant now, Duration horizon) {
+    Instant free = next_free_.load(std::memory_order_relaxed);
+    while (true) {
+      const Instant slot = std::max(free, now);
+      const Duration distance = slot - now;
+      if (distance > horizon) return {.granted = false, .wait = distance - horizon};
+      if (next_free_.compare_exchange_weak(free, after(slot, interval_), std::memory_order_relaxed)) {
+        return {.granted = true, .wait = distance};
+      }
+    }
+  }
+
+  [[nodiscard]] Duration interval() const { return interval_; }
+
+ private:
+  Duration interval_;
+  std::atomic<Instant> next_free_{Instant::min()};
+};
+
+}  // namespace ballast

@@ -1,0 +1,31 @@
+#include "ballast/core/rate_limit/sliding_window.hpp"
+
+#include <algorithm>
+
+namespace ballast {
+namespace {
+constexpr int groups_per_span = 100;
+}
+
+SlidingWindow::SlidingWindow(Rate rate) : limit_{static_cast<std::uint64_t>(rate.calls)}, span_{rate.per} {
+  refuse(flaws_in(RateLimitSettings{.rate = rate, .algorithm = RateAlgorithm::sliding_window}));
+}
+
+Turn SlidingWindow::acquire(Instant now) {
+  const std::scoped_lock lock{mutex_};
+  auto oldest = groups_.begin();
+  for (; oldest != groups_.end() && oldest->leaves <= now; ++oldest) admitted_ -= oldest->calls;
+  groups_.erase(groups_.begin(), oldest);
+  if (admitted_ >= limit_) return {.granted = false, .wait = between(now, groups_.front().leaves)};
+
+  if (groups_.empty() || now >= groups_.back().closes) {
+    groups_.push_back({.closes = after(now, span_ / groups_per_span), .leaves = now, .calls = 0});
+  }
+  Group& newest = groups_.back();
+  newest.leaves = std::max(newest.leaves, after(now, span_));
+  ++newest.calls;
+  ++admitted_;
+  return {};
+}
+
+}  // namespace ballast

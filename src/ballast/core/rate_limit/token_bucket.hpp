@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ballast/core/rate_limit/schedule.hpp"
+
+namespace ballast {
+
+/// Admits `burst` calls at once, and `rate` in the long run. It starts full. Thread-safe.
+class TokenBucket {
+ public:
+  TokenBucket(Rate rate, std::uint32_t burst)
+      : schedule_{*checked(RateLimitSettings{.rate = rate, .burst = burst}).rate},
+        credit_{std::min<Duration::rep>(burst - 1, forever / schedule_.interval()) * schedule_.interval()} {}
+
+  [[nodiscard]] Turn acquire(Instant now) {
+    const Turn turn = schedule_.book(now, credit_);
+    return turn.granted ? Turn{} : turn;
+  }
+
+ private:
+  Schedule schedule_;
+  Duration credit_;  // how far ahead of the schedule a burst may run
+};
+
+}  // namespace ballast

@@ -1,0 +1,18 @@
+#include "ballast/core/retry/backoff.hpp"
+
+#include <algorithm>
+
+namespace ballast {
+
+Duration Backoff::next(const RetrySettings& settings, Random& random) {
+  if (settings.jitter == Jitter::decorrelated) {
+    const Duration most = scaled(std::max(previous_, settings.backoff), 3);
+    return previous_ = std::min(random.within(settings.backoff, most), settings.max_backoff);
+  }
+  previous_ =
+      std::min(std::max(scaled(previous_, settings.multiplier), settings.backoff), settings.max_backoff);
+  if (settings.jitter == Jitter::none) return previous_;
+  return random.within(settings.jitter == Jitter::equal ? previous_ / 2 : Duration::zero(), previous_);
+}
+
+}  // namespace ballast

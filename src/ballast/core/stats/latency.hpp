@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+#include "ballast/core/random.hpp"
+#include "ballast/core/time.hpp"
+
+namespace ballast {
+
+/// Live percentiles of recent latencies. Thread-safe. Under heavy traffic it samples, so that most calls
+/// touch nothing that another thread writes.
+class LatencyTracker {
+ public:
+  void record(Duration latency, Instant now, Random& random) {
+    const bool skipped = (random.bits() & skip_mask_.load(std::memory_order_relaxed)) != 0;
+    if (!skipped || now >= period_ends_.load(std::memory_order_relaxed)) sample(latency, now);
+  }
+
+  /// The median; zero until there is a sample.
+  [[nodiscard]] Duration typical() const { return median_.load(std::memory_order_relaxed); }
+
+  /// Nothing until there are enough samples to trust.
+  [[nodiscard]] std::optional<Duration> p99() const { return known(p99_); }
+
+ private:
+  static constexpr std::size_t buckets_per_doubling = 8;
+  static constexpr std::size_t bucket_count = 32 * buckets_per_doubling;  // from 1 µs to over an hour
+
+  static std::optional<Duration> known(const std::atomic<Duration>& figure) {
+    const Duration value = figure.load(std::memory_order_relaxed);
+    return value == forever ? std::nullopt : std::optional{value};
+  }
+
+  void sample(Duration latency, Instant now);
+  void begin_period(Instant now);
+  void publish();
+  [[nodiscard]] Duration percentile(double share) const;
+
+  std::atomic<std::uint64_t> skip_mask_{0};
+  std::atomic<Instant> period_ends_{Instant::min()};
+  std::atomic<Duration> median_{Duration::zero()};
+  std::atomic<Duration> p99_{forever};
+
+  std::array<double, bucket_count> weights_{};
+  std::mutex mutex_;
+  double total_ = 0;
+  std::uint32_t samples_in_period_ = 0;
+  Instant fades_at_ = Instant::min();
+};
+
+}  // namespace ballast
