@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,10 +27,16 @@ struct Address {
 /// "host:port", with brackets around an IPv6 address.
 [[nodiscard]] std::string to_string(const Address& address);
 
+/// The line that set each key, such as "retry.attempts", whether in place or by inheritance.
+/// The empty key has the line on which the dependency, route or file starts.
+using Lines = std::map<std::string, int, std::less<>>;
+
 /// Which requests may be sent again after they were perhaps executed.
 enum class Idempotent : std::uint8_t { methods, keyed, always, never };
 
 enum class Criticality : std::uint8_t { strong, weak };
+
+enum class Protocol : std::uint8_t { http1 };
 
 struct StaticReply {
   unsigned status = 200;
@@ -64,6 +72,7 @@ struct Route {
   bool own_rate_limit = false;
   bool own_bulkhead = false;
   bool own_fallback = false;
+  Lines lines{};
 };
 
 /// A dependency, or the service itself under `inbound`.
@@ -71,11 +80,13 @@ struct Dependency {
   std::string name{};
   Address listen{};
   std::vector<Address> endpoints{};
+  Protocol protocol = Protocol::http1;
   Criticality criticality = Criticality::strong;
   /// A connection to an endpoint is not reused after this, so that traffic follows changes behind it.
   Duration max_connection_age = std::chrono::minutes{5};
   Rules rules{};
   std::vector<Route> routes{};
+  Lines lines{};
 };
 
 struct File {
@@ -96,6 +107,7 @@ struct File {
   /// Its name is "inbound".
   std::optional<Dependency> inbound{};
   std::vector<Dependency> dependencies{};
+  Lines lines{};
 };
 
 }  // namespace ballast::config

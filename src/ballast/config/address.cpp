@@ -1,0 +1,74 @@
+#include <array>
+#include <optional>
+
+#include <arpa/inet.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include "ballast/config/load.hpp"
+#include "ballast/config/quantities.hpp"
+#include "ballast/config/text.hpp"
+
+namespace ballast::config {
+namespace {
+
+constexpr std::string_view scheme = "http://";
+constexpr std::size_t longest_host = 253;
+constexpr auto nowhere = std::string_view::npos;
+
+/// The usual spelling of an IP address, so that equal addresses compare equal.
+std::optional<std::string> canonical(int family, std::string_view text) {
+  in6_addr binary{};
+  std::array<char, INET6_ADDRSTRLEN> spelling{};
+  if (!is_word(text, ".:") || inet_pton(family, std::string{text}.c_str(), &binary) != 1) return std::nullopt;
+  return inet_ntop(family, &binary, spelling.data(), spelling.size());
+}
+
+Parsed<std::string> parse_host(std::string_view host) {
+  if (host.empty()) return std::unexpected{"an address needs its host, as in 127.0.0.1:8080"};
+  if (host.starts_with('[') && host.ends_with(']')) {
+    if (auto address = canonical(AF_INET6, host.substr(1, host.size() - 2))) return *address;
+    return std::unexpected{shown(host) + " is not an IPv6 address such as [::1]"};
+  }
+  if (host.contains(':')) return std::unexpected{"an IPv6 address needs brackets, as in \"[::1]:8080\""};
+  if (host.find_first_not_of("0123456789.") == nowhere) {
+    if (auto address = canonical(AF_INET, host)) return *address;
+    return std::unexpected{shown(host) + " is not an IPv4 address such as 127.0.0.1"};
+  }
+  if (!is_word(host, "-_.") || host.starts_with('.') || host.contains("..") || host.size() > longest_host) {
+    return std::unexpected{shown(host) + " is not a host name; use ASCII letters, digits, hyphens and dots"};
+  }
+  return std::string{host};
+}
+
+}  // namespace
+
+std::expected<Address, std::string> parse_address(std::string_view text) {
+  const std::string lowered = lower_case(trimmed(text));
+  std::string_view rest = lowered;
+  const bool is_url = rest.starts_with(scheme);
+  if (is_url) rest.remove_prefix(scheme.size());
+  if (rest.contains("://")) return std::unexpected{"the only scheme is http://"};
+  if (rest.ends_with('/')) rest.remove_suffix(1);
+  if (rest.find_first_of("/?#@") != nowhere) {
+    return std::unexpected{"an address has no path, query or user; write only host:port"};
+  }
+  if (rest.find_first_of(" ,") != nowhere) {
+    return std::unexpected{"write one host:port without spaces; several make a list, as in [a:80, b:80]"};
+  }
+
+  const auto colon = rest.ends_with(']') ? nowhere : rest.rfind(':');
+  if (colon == nowhere && !is_url) {
+    return std::unexpected{"an address needs both host and port, as in 127.0.0.1:8080"};
+  }
+  const auto host = parse_host(rest.substr(0, colon));
+  if (!host) return std::unexpected{host.error()};
+  const std::string_view port_text = colon == nowhere ? "80" : rest.substr(colon + 1);
+  const auto port = parse_count(port_text).value_or(0);
+  if (port_text.find_first_not_of(digits) != nowhere || port == 0 || port > UINT16_MAX) {
+    return std::unexpected{"the port must be a number from 1 to 65535"};
+  }
+  return Address{.host = *host, .port = static_cast<std::uint16_t>(port)};
+}
+
+}  // namespace ballast::config

@@ -1,0 +1,163 @@
+#include "ballast/config/checks.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ballast/config/reader.hpp"
+
+namespace ballast::config {
+namespace {
+
+/// The line of `key`; if it was left at its default, that of its stage or of its owner.
+int line_of(std::string_view key, const Lines& lines) {
+  for (const auto name : {key, key.substr(0, key.find('.')), std::string_view{}}) {
+    if (const auto found = lines.find(name); found != lines.end()) return found->second;
+  }
+  return unreadable;
+}
+
+/// Whether `flaw` compares its key with a sibling that could not be read.
+bool follows_from_another(const Flaw& flaw, const Lines& lines) {
+  const auto stage = flaw.key.substr(0, flaw.key.find('.')) + ".";
+  return std::ranges::any_of(lines, [&](const auto& entry) {
+    const auto& [key, line] = entry;
+    return line == unreadable && key.starts_with(stage) && flaw.message.contains(key.substr(stage.size()));
+  });
+}
+
+struct Listener {
+  std::string owner;
+  Address address;
+  int line;
+  const Dependency* dependency;  ///< Null for `admin` and `probe`.
+};
+
+std::vector<Listener> listeners_of(const File& file) {
+  std::vector<Listener> listeners;
+  const auto add = [&](const std::string& owner, const Address& address, int line,
+                       const Dependency* dependency) {
+    if (address.port == 0 || line == unreadable) return;
+    listeners.push_back({.owner = owner, .address = address, .line = line, .dependency = dependency});
+  };
+  const auto add_dependency = [&](const Dependency& dependency) {
+    add(dependency.name, dependency.listen, line_of("listen", dependency.lines), &dependency);
+  };
+  if (file.admin && file.admin_named) add("admin", *file.admin, line_of("admin", file.lines), nullptr);
+  if (file.probe) add("probe", *file.probe, line_of("probe", file.lines), nullptr);
+  if (file.inbound) add_dependency(*file.inbound);
+  std::ranges::for_each(file.dependencies, add_dependency);
+  return listeners;
+}
+
+/// Which listener has which address. Of all names, only localhost is known without a resolver.
+class Sockets {
+ public:
+  /// Takes the listener's address, or returns the listener that is in the way.
+  const Listener* claim(const Listener& listener) {
+    auto& hosts = ports_[listener.address.port];
+    const std::string host = host_of(listener.address);
+    if (const auto* other = covering(hosts, host, true)) return other;
+    if (is_wildcard(host)) {
+      for (const auto& [taken, other] : hosts) {
+        if (host == "::" || !taken.contains(':')) return other;
+      }
+    }
+    hosts.emplace(host, &listener);
+    return nullptr;
+  }
+
+  /// The listener that would accept a connection to `endpoint`, if any.
+  [[nodiscard]] const Listener* reached_by(const Address& endpoint) const {
+    const auto hosts = ports_.find(endpoint.port);
+    if (hosts == ports_.end()) return nullptr;
+    const std::string host = endpoint.host == "0.0.0.0" ? "127.0.0.1" : host_of(endpoint);
+    return covering(hosts->second, host, host.starts_with("127.") || host == "::1");
+  }
+
+ private:
+  using Hosts = std::map<std::string, const Listener*>;
+
+  static std::string host_of(const Address& address) {
+    return address.host == "localhost" ? "127.0.0.1" : address.host;
+  }
+  static bool is_wildcard(std::string_view host) { return host == "0.0.0.0" || host == "::"; }
+
+  static const Listener* covering(const Hosts& hosts, const std::string& host, bool is_this_machine) {
+    if (hosts.contains(host)) return hosts.at(host);
+    if (!is_this_machine) return nullptr;
+    if (hosts.contains("::")) return hosts.at("::");
+    return hosts.contains("0.0.0.0") && !host.contains(':') ? hosts.at("0.0.0.0") : nullptr;
+  }
+
+  std::map<std::uint16_t, Hosts> ports_;
+};
+
+/// One dependency may call through another, so only a cycle is wrong. The search keeps its own stack,
+/// because a chain can be as long as the file.
+void check_loops(const std::vector<Listener>& listeners, const Sockets& sockets, Report& report) {
+  struct Step {
+    const Listener* listener;
+    std::size_t next_endpoint;
+  };
+  std::map<const Listener*, bool> on_path;
+  std::vector<Step> path;
+  const auto visit = [&](const Listener* listener) {
+    if (listener->dependency != nullptr && on_path.emplace(listener, true).second) {
+      path.push_back({.listener = listener, .next_endpoint = 0});
+    }
+  };
+  for (const Listener& start : listeners) {
+    for (visit(&start); !path.empty();) {
+      const Dependency& dependency = *path.back().listener->dependency;
+      if (path.back().next_endpoint == dependency.endpoints.size()) {
+        on_path[path.back().listener] = false;
+        path.pop_back();
+        continue;
+      }
+      const Address& endpoint = dependency.endpoints[path.back().next_endpoint++];
+      const Listener* target = sockets.reached_by(endpoint);
+      if (target == nullptr) continue;
+      if (const auto seen = on_path.find(target); seen != on_path.end() && seen->second) {
+        report.add(line_of("endpoints", dependency.lines),
+                   "the endpoint " + shown(to_string(endpoint)) + " is where " + shown(target->owner) +
+                       " listens, so calls would loop for ever; name the real server");
+      }
+      visit(target);
+    }
+  }
+}
+
+}  // namespace
+
+void check_policy(const PolicySettings& policy, const Lines& lines, Report& report) {
+  auto flaws = flaws_in(policy);
+  // To the core, a limit without a rate is no limit. A file that asks for one has forgotten the rate.
+  if (lines.contains("rate_limit") && policy.rate_limit.enabled && !policy.rate_limit.rate) {
+    std::ranges::copy(flaws_in(RateLimitSettings{.burst = 1}), std::back_inserter(flaws));
+  }
+  for (const Flaw& flaw : flaws) {
+    const int line = line_of(flaw.key, lines);
+    if (line != unreadable && !follows_from_another(flaw, lines))
+      report.add(line, shown(flaw.key) + " " + flaw.message);
+  }
+}
+
+void check_listeners(const File& file, Report& report) {
+  const auto listeners = listeners_of(file);
+  Sockets sockets;
+  for (const Listener& listener : listeners) {
+    const Listener* other = sockets.claim(listener);
+    if (other == nullptr) continue;
+    const auto [first, second] = std::ranges::minmax({other, &listener}, {}, &Listener::line);
+    report.add(second->line, shown(second->owner) + " cannot listen on " + to_string(second->address) +
+                                 ", which " + shown(first->owner) + " takes on line " +
+                                 std::to_string(first->line) + "; give each its own port");
+  }
+  check_loops(listeners, sockets, report);
+}
+
+}  // namespace ballast::config

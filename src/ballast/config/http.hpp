@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ballast/config/text.hpp"
+
+// The pieces of HTTP that a file spells out.
+
+namespace ballast::config {
+
+struct Match {
+  std::string method{};  ///< Empty for any method.
+  std::string path{};    ///< As it is sent: bytes beyond ASCII are percent-encoded.
+};
+
+/// "METHOD /path", "/path" or "METHOD".
+[[nodiscard]] Parsed<Match> parse_match(std::string_view text);
+
+/// The status of a final response.
+[[nodiscard]] Parsed<unsigned> parse_status(std::string_view text);
+
+/// The name of a header that leaves the framing of its message alone.
+[[nodiscard]] Parsed<std::string> parse_header_name(std::string_view text);
+
+}  // namespace ballast::config

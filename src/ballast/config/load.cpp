@@ -1,0 +1,181 @@
+#include "ballast/config/load.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "ballast/config/checks.hpp"
+#include "ballast/config/options.hpp"
+
+namespace ballast::config {
+namespace {
+
+constexpr std::string_view inbound_name = "inbound";
+constexpr std::size_t largest_result = 64 * mebibyte;
+
+/// Roughly the memory that one more heir of `dependency` takes.
+std::size_t weight_of(const Dependency& dependency) {
+  constexpr std::size_t overhead = 32;
+  const Rules& rules = dependency.rules;
+  std::size_t weight = sizeof(Route) + dependency.name.size() + (dependency.lines.size() * overhead) +
+                       (rules.retry_statuses.size() * sizeof(unsigned));
+  for (const auto& endpoint : rules.policy.endpoints) weight += overhead + endpoint.size();
+  for (const auto& fallback : rules.fallback) {
+    const auto& reply = std::get<StaticReply>(fallback);
+    weight += sizeof(reply) + reply.body.size();
+    for (const auto& [name, value] : reply.headers) weight += (2 * overhead) + name.size() + value.size();
+  }
+  return weight;
+}
+
+/// Reads the levels of a file from the outside in, each on a copy of what it inherits.
+class Loader {
+ public:
+  Loader(Purpose purpose, Report& report) : purpose_{purpose}, report_{&report} {}
+
+  File read_file(const Field& root) {
+    File file;
+    if (!options().file.read(root, file, file.lines)) return file;
+    file.admin_named = file.admin && file.lines.contains("admin");
+    require_to_serve(root, file.lines, "service", "service: orders");
+
+    if (const auto inbound = root.find(inbound_name)) {
+      file.inbound = read_dependency(*inbound, {.rules = {.policy = {.breaker = off, .retry = off}}});
+    }
+    Dependency defaults;
+    if (const auto field = root.find("defaults"))
+      options().rules.read(*field, defaults.rules, defaults.lines);
+    const auto dependencies = root.find("dependencies");
+    if (dependencies) {
+      if (!dependencies->expect_mapping()) return file;
+      file.dependencies = read_dependencies(*dependencies, defaults);
+    }
+
+    const bool misspelt = !dependencies && file.lines.contains("dependencies");
+    const bool has_some = dependencies && !dependencies->node->entries.empty();
+    if (!has_some && !misspelt && !file.lines.contains(inbound_name) && !file.lines.contains("supervise")) {
+      dependencies.value_or(root).refuse(
+          "has nothing to serve; add a dependency under `dependencies`, or `inbound`");
+    }
+    return file;
+  }
+
+ private:
+  std::vector<Dependency> read_dependencies(const Field& field, const Dependency& defaults) {
+    std::vector<Dependency> dependencies;
+    const std::size_t weight = weight_of(defaults);
+    for (const Entry& entry : field.node->entries) {
+      if (!afford(weight, entry.line)) break;
+      auto name = parse_name(entry.key);
+      if (entry.key == inbound_name)
+        name = std::unexpected{"that is the service's own side; rename it, or move it to the top level"};
+      if (!name)
+        report_->add(entry.line, "a dependency cannot be named " + shown(entry.key) + ": " + name.error());
+      dependencies.push_back(read_dependency(field.child(entry), defaults));
+    }
+    return dependencies;
+  }
+
+  Dependency read_dependency(const Field& field, Dependency dependency) {
+    dependency.name = field.key;
+    if (!options().dependency.read(field, dependency, dependency.lines)) return {};
+    require_to_serve(field, dependency.lines, "listen", "listen: 127.0.0.1:7001");
+    require_to_serve(field, dependency.lines, "endpoints", "endpoints: [127.0.0.1:8081]");
+    const auto endpoints = field.find("endpoints");
+    if (purpose_ == Purpose::sidecar && endpoints && endpoints->items().empty()) {
+      endpoints->refuse("is empty; list at least one host:port");
+    }
+
+    PolicySettings& policy = dependency.rules.policy;
+    policy.name = dependency.name;
+    for (const Address& endpoint : dependency.endpoints) policy.endpoints.push_back(to_string(endpoint));
+    check_policy(policy, dependency.lines, *report_);
+
+    if (const auto routes = field.find("routes"); routes && routes->node->form != Node::Form::nothing) {
+      dependency.routes = read_routes(*routes, dependency);
+    }
+    return dependency;
+  }
+
+  std::vector<Route> read_routes(const Field& field, const Dependency& dependency) {
+    std::vector<Route> routes;
+    std::map<std::string, int> matches;
+    const std::size_t weight = weight_of(dependency);
+    for (const Field& item : field.items()) {
+      if (!afford(weight, item.line)) break;
+      Route route{.rules = dependency.rules, .lines = dependency.lines};
+      if (!options().route.read(item, route, route.lines)) continue;
+      route.own_rate_limit = item.find("rate_limit").has_value();
+      route.own_bulkhead = item.find("bulkhead").has_value();
+      route.own_fallback = item.find("fallback").has_value();
+      check_policy(route.rules.policy, route.lines, *report_);
+
+      if (!route.lines.contains("match"))
+        item.refuse("has a route without `match`; add one, as in `match: GET /items/*`");
+      if (route.match.empty()) continue;
+      if (const auto [first, fresh] = matches.emplace(route.method + " " + route.path, item.line); !fresh) {
+        item.refuse("repeats the match " + shown(route.match) + " of line " + std::to_string(first->second) +
+                    "; only the first would apply, so merge them");
+      }
+      routes.push_back(std::move(route));
+    }
+    return routes;
+  }
+
+  void require_to_serve(const Field& owner, const Lines& lines, std::string_view key,
+                        std::string_view example) const {
+    if (purpose_ == Purpose::library || lines.contains(key)) return;
+    owner.refuse("lacks " + shown(key) + "; add it, as in " + shown(example));
+  }
+
+  /// Inheritance multiplies, so a small file could otherwise fill the memory.
+  bool afford(std::size_t weight, int line) {
+    if (spent_ > largest_result || report_->full()) return false;
+    spent_ += weight;
+    if (spent_ <= largest_result) return true;
+    report_->add(
+        line,
+        "dependencies and routes inherit more than 64 MiB in all; use fewer of them, or smaller fallbacks");
+    return false;
+  }
+
+  Purpose purpose_;
+  Report* report_;
+  std::size_t spent_ = 0;
+};
+
+}  // namespace
+
+std::string to_string(const Problem& problem) {
+  return problem.file + ":" + std::to_string(problem.line) + ": " + problem.message;
+}
+
+std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
+                                                Purpose purpose) {
+  Report report{name};
+  if (const NodePtr root = read_document(text, report)) {
+    File file = Loader{purpose, report}.read_file(
+        {.node = root.get(), .key = "", .line = root->line, .report = &report});
+    check_listeners(file, report);
+    if (report.empty()) return file;
+  }
+  return std::unexpected{report.sorted()};
+}
+
+std::expected<File, std::vector<Problem>> load(const std::filesystem::path& path, Purpose purpose) {
+  // One byte past the limit is enough to refuse a file, even an endless one.
+  std::string text(largest_file + 1, '\0');
+  std::ifstream stream{path, std::ios::binary};
+  if (stream.is_open()) stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!stream.is_open() || stream.bad()) {
+    const std::string cause = std::generic_category().message(errno);
+    return std::unexpected{std::vector<Problem>{
+        {.file = path.string(), .message = "cannot be read: " + cause + "; give the path of a YAML file"}}};
+  }
+  text.resize(static_cast<std::size_t>(stream.gcount()));
+  return parse(text, path.string(), purpose);
+}
+
+}  // namespace ballast::config

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ballast/config/model.hpp"
+
+namespace ballast::config {
+
+struct Problem {
+  std::string file{};
+  int line = 1;  ///< Counted from 1. A problem with the file as a whole is on line 1.
+  std::string message{};
+
+  bool operator==(const Problem&) const = default;
+};
+
+/// "FILE:LINE: what is wrong and how to mend it"
+[[nodiscard]] std::string to_string(const Problem& problem);
+
+/// The library opens no socket, so for it `service`, `listen` and `endpoints` are optional.
+enum class Purpose : std::uint8_t { sidecar, library };
+
+/// Reads a configuration file, or gives all its problems in the order of their lines.
+[[nodiscard]] std::expected<File, std::vector<Problem>> load(const std::filesystem::path& path,
+                                                             Purpose purpose = Purpose::sidecar);
+
+/// Like `load`, for text at hand. `name` stands for the file in problems.
+[[nodiscard]] std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
+                                                              Purpose purpose = Purpose::sidecar);
+
+/// Reads "host:port", "[v6]:port" or "http://host[:port]". The error says how to mend the text.
+[[nodiscard]] std::expected<Address, std::string> parse_address(std::string_view text);
+
+}  // namespace ballast::config

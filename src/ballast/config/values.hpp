@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ballast/config/model.hpp"
+#include "ballast/config/reader.hpp"
+
+// Readers of the values that are more than one scalar. Each reports what is wrong and returns false.
+
+namespace ballast::config {
+
+/// Whether a stage is on. Its own keys are read separately.
+bool read_stage(const Field& field, bool& enabled);
+bool read_endpoints(const Field& field, std::vector<Address>& endpoints);
+bool read_match(const Field& field, Route& route);
+bool read_fallback(const Field& field, Fallback& fallback);
+bool read_static_reply(const Field& field, Fallback& fallback);
+bool read_headers(const Field& field, std::vector<std::pair<std::string, std::string>>& headers);
+/// Unlike other values, a body keeps the spaces around it.
+bool read_body(const Field& field, std::string& body);
+
+}  // namespace ballast::config
