@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "src" / "ballast"
 
 # What each layer may include besides itself: whole layers, or single headers.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "core": set(),
     "library": {"core"},
     "asio": {"core", "library"},

@@ -71,7 +71,8 @@ class Rig(contextlib.ExitStack):
         path = self.write(f"""
             daemon off; master_process off; pid nginx.pid; events {{}}
             http {{
-              {spools} access_log off; client_max_body_size 0; gzip on; gzip_types text/plain;
+              {spools} access_log off; client_max_body_size 0;
+              gzip on; gzip_proxied any; gzip_types text/plain;
               server {{ listen {address}; root .; dav_methods PUT; add_header X-Connection $connection; }}
             }}""")
         nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
