@@ -22,6 +22,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "cli": {"core", "config", "net", "http", "sidecar", "demo"},
 }
 
+# The headers at the top, each of which gathers one layer for the library's users.
+GATHERS = {"ballast.hpp": "library", "asio.hpp": "asio", "yaml.hpp": "yaml"}
+
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 STANDARD_HEADER = re.compile(r"[a-z_]+")
 COMMENT_OR_STRING = re.compile(r'//.*|/\*[\s\S]*?\*/|\'"\'|"(?:\\.|[^"\\\n])*"')
@@ -33,13 +36,17 @@ BANNED_IN_CORE = {
 }
 
 
+def layer_of(inner: str) -> str:
+    return GATHERS.get(inner, inner.split("/")[0])
+
+
 def include_faults(layer: str, line: str) -> Iterator[str]:
     if not (include := INCLUDE.match(line)):
         return
     opener, header = include.groups()
     if header.startswith("ballast/") and ".." not in header:
         inner = header.removeprefix("ballast/")
-        if not {inner, inner.split("/")[0]} & {layer, *MAY_INCLUDE[layer]}:
+        if not {inner, layer_of(inner)} & {layer, *MAY_INCLUDE[layer]}:
             yield f"{layer} may not include {header}"
     elif opener == '"':
         yield f'name {header} from the top, as "ballast/LAYER/FILE"'
@@ -48,7 +55,7 @@ def include_faults(layer: str, line: str) -> Iterator[str]:
 
 
 def faults_in(path: Path) -> Iterator[tuple[int, str]]:
-    layer, text = path.relative_to(SOURCES).parts[0], path.read_text(encoding="utf-8")
+    layer, text = layer_of(path.relative_to(SOURCES).as_posix()), path.read_text(encoding="utf-8")
     if layer not in MAY_INCLUDE:
         yield 1, f"{layer} is not a layer; give it a place in .ci/layers.py"
         return
