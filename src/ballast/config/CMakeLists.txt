@@ -3,6 +3,6 @@ find_package(yaml-cpp REQUIRED)
 # The target gained its namespace in yaml-cpp 0.8.
 ballast_layer(config
   SOURCES address.cpp checks.cpp document.cpp http.cpp load.cpp model.cpp options.cpp quantities.cpp
-          reader.cpp text.cpp values.cpp
+          reader.cpp slips.cpp text.cpp values.cpp
   USES ballast::core
   HIDES $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <string>
 #include <vector>
@@ -137,7 +136,7 @@ void check_policy(const PolicySettings& policy, const Lines& lines, Report& repo
   auto flaws = flaws_in(policy);
   // To the core, a limit without a rate is no limit. A file that asks for one has forgotten the rate.
   if (lines.contains("rate_limit") && policy.rate_limit.enabled && !policy.rate_limit.rate) {
-    std::ranges::copy(flaws_in(RateLimitSettings{.burst = 1}), std::back_inserter(flaws));
+    flaws.push_back({.key = "rate_limit.rate", .message = "must be set, as in 100/s"});
   }
   for (const Flaw& flaw : flaws) {
     const int line = line_of(flaw.key, lines);

@@ -10,6 +10,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include "ballast/config/slips.hpp"
 #include "ballast/config/text.hpp"
 
 namespace ballast::config {
@@ -43,7 +44,9 @@ class Builder final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     document_line_ = line_of(mark);
-    if (++documents_ > most_empty_documents) refuse_document();
+    // At a stray comma, yaml-cpp finds empty documents without end.
+    if (++documents_ > most_empty_documents)
+      throw Refusal{document_line_, "invalid YAML: remove the stray `,` or `---`"};
   }
   void OnDocumentEnd() override { anchors_.clear(); }
 
@@ -84,12 +87,10 @@ class Builder final : public YAML::EventHandler {
     YAML::anchor_t anchor;
   };
 
-  [[noreturn]] void refuse_document() const {
-    throw Refusal{document_line_, "a second YAML document starts here; keep one, without `---` inside it"};
-  }
-
   void begin(const YAML::Mark& mark, const std::string& tag) {
-    if (root_) refuse_document();
+    if (root_) {
+      throw Refusal{document_line_, "a second YAML document starts here; keep one, without `---` inside it"};
+    }
     last_line_ = line_of(mark);
     const bool understood = tag.size() <= 1 || (tag.starts_with("tag:yaml.org,") && !tag.ends_with("binary"));
     if (!understood)
@@ -171,24 +172,19 @@ class Builder final : public YAML::EventHandler {
   int last_line_ = 1;
 };
 
-std::string_view line_at(std::string_view text, int line) {
-  for (; line > 1 && text.contains('\n'); --line) text.remove_prefix(text.find('\n') + 1);
-  return text.substr(0, text.find('\n'));
-}
-
 /// yaml-cpp says where it gave up, in its own terms. This names the likely cause.
 Refusal explained(const YAML::Exception& error, std::string_view text, const Builder& builder) {
   namespace said = YAML::ErrorMsg;
   const int line = line_of(error.mark);
-  const auto source = line_at(text, line);
-  const auto refusal = [](int at, const std::string& cause) { return Refusal{at, "invalid YAML: " + cause}; };
+  const auto refusal = [](int at, std::string_view cause) {
+    return Refusal{at, std::string{"invalid YAML: "}.append(cause)};
+  };
   if (error.msg == said::EOF_IN_SCALAR) {
     return refusal(builder.last_line(), "a quote that opens here or just below is never closed");
   }
-  if (source.substr(0, source.find_first_not_of(" \t")).contains('\t')) {
-    return refusal(line, "this line is indented with a tab; use spaces");
+  if (error.msg.starts_with(said::INVALID_UNICODE)) {
+    return refusal(line, "a \\u escape cannot be half of a surrogate pair; write the character itself");
   }
-  if (source.contains("]:")) return refusal(line, "put an IPv6 address in quotes, as in \"[::1]:8080\"");
   if (error.msg == said::END_OF_SEQ_FLOW || error.msg == said::END_OF_MAP_FLOW) {
     return refusal(builder.innermost_line(), "a bracket opened here lacks a comma or its closing bracket");
   }
@@ -196,7 +192,14 @@ Refusal explained(const YAML::Exception& error, std::string_view text, const Bui
     return refusal(line,
                    "no anchor above has this alias's name; define it, or quote a value that starts with *");
   }
+  if (const auto slip = slip_near(text, line)) return refusal(slip->line, slip->cause);
   return refusal(line, shown(error.msg) + "; check the indentation, and quote a value that holds `: `");
+}
+
+/// yaml-cpp overlooks an unclosed quote if the input ends in a line break, so this ends it in a comment.
+std::string terminated(std::string_view text) {
+  const auto content = text.substr(0, text.find_last_not_of(" \t") + 1);
+  return content.ends_with('\n') ? std::string{content} + "#" : std::string{text};
 }
 
 }  // namespace
@@ -205,8 +208,7 @@ NodePtr read_document(std::string_view text, Report& report) {
   Builder builder{report};
   try {
     if (text.size() > largest_file) throw Refusal{1, "the file is larger than the limit of 2 MiB"};
-    // yaml-cpp overlooks an unclosed quote if the input ends in a line break, so end it in a comment.
-    std::istringstream stream{std::string{text} + (text.ends_with('\n') ? "#" : "")};
+    std::istringstream stream{terminated(text)};
     try {
       for (YAML::Parser parser{stream}; parser.HandleNextDocument(builder);) {
       }

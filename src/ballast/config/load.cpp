@@ -73,7 +73,7 @@ class Loader {
         name = std::unexpected{"that is the service's own side; rename it, or move it to the top level"};
       if (!name)
         report_->add(entry.line, "a dependency cannot be named " + shown(entry.key) + ": " + name.error());
-      dependencies.push_back(read_dependency(field.child(entry), defaults));
+      if (!entry.key.empty()) dependencies.push_back(read_dependency(field.child(entry), defaults));
     }
     return dependencies;
   }

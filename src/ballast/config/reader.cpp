@@ -25,9 +25,9 @@ constexpr auto unsupported = std::to_array<Unsupported>({
     {.key = "propagate"},
     {.key = "rate_limit.per"},
     {.key = "bulkhead.per"},
-    {.key = "stale"},
-    {.key = "dependency"},
-    {.key = "queue"},
+    {.key = "fallback.stale"},
+    {.key = "fallback.dependency"},
+    {.key = "fallback.queue"},
     {.key = "bulkhead.limit", .value = "adaptive"},
     {.key = "retry.attempt_timeout", .value = "adaptive"},
     {.key = "endpoints", .value = "https://"},
@@ -63,22 +63,23 @@ std::string homes_of(std::string_view name) {
 }
 
 /// Reports an entry that is not among `keys`, and returns the key that it stands in for, if any.
-std::string report_stranger(const Entry& entry, const std::string& prefix, std::span<const Key> keys,
-                            Report& report) {
+std::string report_stranger(const Field& mapping, const Entry& entry, const std::string& prefix,
+                            std::span<const Key> keys) {
+  Report& report = *mapping.report;
   std::vector<std::string_view> siblings;
   for (const Key& key : keys) {
     if (prefix_of(key.name) == prefix) siblings.push_back(leaf_of(key.name));
   }
   const std::string name = prefix + entry.key;
-  const auto is_this = [&](const Unsupported& row) { return row.key == name && row.value.empty(); };
-  if (std::ranges::any_of(unsupported, is_this) &&
-      !(name == "dependency" && keys.front().place == Place::file)) {
+  const auto is_this = [&](const Unsupported& row) {
+    return row.value.empty() && (row.key == name || row.key == mapping.key + "." + entry.key);
+  };
+  if (std::ranges::any_of(unsupported, is_this)) {
     report.add(entry.line, shown(name) + " is not supported by this version; remove it");
     return name;
   }
   if (const auto homes = homes_of(entry.key); !homes.empty()) {
-    report.add(entry.line, shown(entry.key) + " does not belong here; move it " +
-                               (homes.starts_with("under") ? "" : "so that it is ") + homes);
+    report.add(entry.line, shown(entry.key) + " does not belong here; it goes " + homes);
     return {};
   }
   if (std::ranges::find(keys, name, &Key::name) != keys.end()) {
@@ -87,7 +88,8 @@ std::string report_stranger(const Entry& entry, const std::string& prefix, std::
                                std::string{leaf_of(name)} + ": ...}`");
     return {};
   }
-  report.add(entry.line, "unknown key " + shown(entry.key) + "; " + suggestion(entry.key, siblings));
+  const auto mend = entry.key.contains(':') ? "put a space after the colon" : suggestion(entry.key, siblings);
+  report.add(entry.line, "unknown key " + shown(entry.key) + "; " + mend);
   const auto meant = closest(entry.key, siblings);
   return meant ? prefix + std::string{*meant} : "";
 }
@@ -102,7 +104,7 @@ std::vector<Field> read_level(const Field& mapping, const std::string& prefix, s
     const Field field = mapping.child(entry, prefix);
     const auto key = std::ranges::find(keys, field.key, &Key::name);
     if (key == keys.end() || entry.key.contains('.')) {
-      const auto meant = report_stranger(entry, prefix, keys, *mapping.report);
+      const auto meant = report_stranger(mapping, entry, prefix, keys);
       if (!meant.empty()) lines.emplace(meant, unreadable);
       continue;
     }

@@ -1,0 +1,265 @@
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "ballast/config/keys.hpp"
+#include "samples.hpp"
+
+namespace ballast::config {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+File loaded(std::string_view text, Purpose purpose = Purpose::sidecar) {
+  const auto file = parse(text, "test.yaml", purpose);
+  if (!file) throw std::runtime_error{to_string(file.error().front())};
+  return *file;
+}
+
+Dependency stock_with(std::string_view keys) { return loaded(with(keys)).dependencies.at(0); }
+PolicySettings policy_with(std::string_view keys) { return stock_with(keys).rules.policy; }
+
+TEST(Load, FillsInDefaults) {
+  const File file = loaded(with(""));
+  EXPECT_EQ(file.service, "orders");
+  EXPECT_EQ(file.admin, (Address{"127.0.0.1", 9900}));
+  EXPECT_FALSE(file.admin_named);
+  EXPECT_FALSE(file.inbound);
+  const Dependency& stock = file.dependencies.at(0);
+  EXPECT_EQ(stock.listen, (Address{"127.0.0.1", 7001}));
+  EXPECT_EQ(stock.rules.policy.name, "stock");
+  EXPECT_THAT(stock.rules.policy.endpoints, ElementsAre("db:80"));
+  EXPECT_EQ(stock.rules.policy.timeout, 10s);
+}
+
+TEST(Load, ReadsTopLevelKeys) {
+  const File file = loaded(with("") +
+                           "admin: localhost:1\nprobe: 0.0.0.0:2\nthreads: 3\naccess_log: stdout\n"
+                           "head_timeout: 4s\nkeep_alive: 5s\n");
+  EXPECT_EQ(file.admin, (Address{"localhost", 1}));
+  EXPECT_TRUE(file.admin_named);
+  EXPECT_EQ(file.probe, (Address{"0.0.0.0", 2}));
+  EXPECT_EQ(file.threads, 3U);
+  EXPECT_EQ(file.access_log, "stdout");
+  EXPECT_EQ(file.head_timeout, 4s);
+  EXPECT_EQ(file.keep_alive, 5s);
+  EXPECT_FALSE(loaded(with("") + "admin: off").admin);
+}
+
+TEST(Load, ReadsDependencyKeys) {
+  const auto stock = stock_with(R"(protocol: http1
+criticality: weak
+max_connection_age: 1h
+idempotent: keyed
+replay_limit: 1MiB
+idle_timeout: 2s
+min_body_rate: 120KiB/min
+connect_timeout: 3s
+max_streams: 4
+fallback: [static: {status: 203, headers: {X-A: b}, body: ' {} '}])");
+  EXPECT_EQ(stock.criticality, Criticality::weak);
+  EXPECT_EQ(stock.max_connection_age, 1h);
+  EXPECT_EQ(stock.rules.idempotent, Idempotent::keyed);
+  EXPECT_EQ(stock.rules.replay_limit, 1'048'576U);
+  EXPECT_EQ(stock.rules.idle_timeout, 2s);
+  EXPECT_EQ(stock.rules.min_body_rate, 2048U);
+  EXPECT_EQ(stock.rules.policy.connect_timeout, 3s);
+  EXPECT_EQ(stock.rules.policy.max_streams, 4U);
+  const auto& reply = std::get<StaticReply>(stock.rules.fallback.at(0));
+  EXPECT_EQ(reply.status, 203U);
+  EXPECT_THAT(reply.headers, ElementsAre(Pair("X-A", "b")));
+  EXPECT_EQ(reply.body, " {} ");
+}
+
+TEST(Load, ReadsLimits) {
+  EXPECT_EQ(policy_with("rate_limit: {rate: 1/s, burst: 7}").rate_limit.burst, 7U);
+  const auto policy = policy_with(
+      "rate_limit: {rate: 1/s, algorithm: leaky_bucket, max_wait: 2s}\n"
+      "bulkhead: {limit: 3, max_wait: 4s, max_queue: 5}");
+  EXPECT_EQ(policy.rate_limit.algorithm, RateAlgorithm::leaky_bucket);
+  EXPECT_EQ(policy.rate_limit.max_wait, 2s);
+  EXPECT_EQ(policy.bulkhead.limit, 3U);
+  EXPECT_EQ(policy.bulkhead.max_wait, 4s);
+  EXPECT_EQ(policy.bulkhead.max_queue, 5U);
+}
+
+TEST(Load, ReadsBreaker) {
+  const auto breaker = policy_with(
+                           "breaker: {failure_rate: 25%, slow_call: 1s, slow_rate: 0.5 %, min_calls: 2, "
+                           "window: 30, open_for: 4s, probes: 6}")
+                           .breaker;
+  EXPECT_DOUBLE_EQ(breaker.failure_rate, 0.25);
+  EXPECT_EQ(breaker.slow_call, 1s);
+  EXPECT_DOUBLE_EQ(breaker.slow_rate, 0.005);
+  EXPECT_EQ(breaker.min_calls, 2U);
+  EXPECT_EQ(std::get<int>(breaker.window), 30);
+  EXPECT_EQ(breaker.open_for, 4s);
+  EXPECT_EQ(breaker.probes, 6U);
+  EXPECT_EQ(std::get<Duration>(policy_with("breaker: {window: 30s}").breaker.window), 30s);
+}
+
+TEST(Load, ReadsRetry) {
+  const auto rules = stock_with(
+                         "retry: {attempts: 5, attempt_timeout: 1s, backoff: 2s, multiplier: 1.5, "
+                         "max_backoff: 3s, jitter: none, budget: 20%, statuses: [503]}")
+                         .rules;
+  const auto& retry = rules.policy.retry;
+  EXPECT_EQ(retry.attempts, 5U);
+  EXPECT_EQ(retry.attempt_timeout, 1s);
+  EXPECT_EQ(retry.backoff, 2s);
+  EXPECT_DOUBLE_EQ(retry.multiplier, 1.5);
+  EXPECT_EQ(retry.max_backoff, 3s);
+  EXPECT_EQ(retry.jitter, Jitter::none);
+  EXPECT_EQ(retry.budget, 0.2);
+  EXPECT_THAT(rules.retry_statuses, ElementsAre(503));
+  EXPECT_FALSE(policy_with("retry: {budget: off}").retry.budget);
+}
+
+TEST(Load, ReadsDurations) {
+  const std::vector<std::pair<std::string, Duration>> cases{
+      {"0.5s", 500ms},  {"500 ms", 500ms}, {"1m30s", 90s}, {"1h 5min", 65min}, {"0.29s", 290ms},
+      {"250us", 250us}, {"2d", 48h},       {"'3s'", 3s},   {"off", forever}};
+  for (const auto& [text, span] : cases) EXPECT_EQ(policy_with("timeout: " + text).timeout, span) << text;
+}
+
+TEST(Load, ReadsRates) {
+  const std::vector<std::pair<std::string, Rate>> cases{{"100/s", {100, 1s}},
+                                                        {"5/min", {5, 1min}},
+                                                        {"1/h", {1, 1h}},
+                                                        {"10 / 30s", {10, 30s}},
+                                                        {"0.5/s", {0.5, 1s}}};
+  for (const auto& [text, expected] : cases) {
+    const Rate rate = policy_with("rate_limit: {rate: " + text + "}").rate_limit.rate.value_or(Rate{});
+    EXPECT_DOUBLE_EQ(rate.calls, expected.calls) << text;
+    EXPECT_EQ(rate.per, expected.per) << text;
+  }
+}
+
+TEST(Load, ReadsAddresses) {
+  EXPECT_EQ(parse_address("DB_1.example:8080"), (Address{"db_1.example", 8080}));
+  EXPECT_EQ(parse_address("[0:0::1]:1"), (Address{"::1", 1}));
+  EXPECT_EQ(parse_address("http://db/"), (Address{"db", 80}));
+  EXPECT_EQ(parse_address("http://[::1]"), (Address{"::1", 80}));
+  for (const auto* text : {"", "db", "8080", ":80", "db:", "db:0", "db:65536", "db:8e1", "::1:80", "[x]:80",
+                           "1.2.3:80", "256.0.0.1:80", "db:80/v1", "me@db:80", "ftp://db:21", "a:1, b:2"}) {
+    EXPECT_FALSE(parse_address(text)) << text;
+  }
+}
+
+TEST(Load, ReadsMatches) {
+  std::vector<std::string> seen;
+  const auto stock =
+      stock_with("routes: [match: GET /a/*, match: /café, match: PURGE, match: '* /b', match: '*.png']");
+  seen.reserve(stock.routes.size());
+  for (const Route& route : stock.routes) seen.push_back(route.method + "|" + route.path);
+  EXPECT_THAT(seen, ElementsAre("GET|/a/*", "|/caf%C3%A9", "PURGE|*", "|/b", "|*.png"));
+}
+
+TEST(Load, InheritsKeyByKeyInAnyOrder) {
+  const auto stock = loaded(with(R"(routes:
+  - {match: POST /q, read_only: true, retry: {jitter: equal}, breaker: on, bulkhead: {limit: 1}}
+retry: {attempts: 4})") + "defaults: {retry: {attempts: 2, backoff: 7ms}, breaker: false}")
+                         .dependencies.at(0);
+  EXPECT_FALSE(stock.rules.policy.breaker.enabled);
+  EXPECT_EQ(stock.rules.policy.retry.jitter, Jitter::full);
+  const Route& route = stock.routes.at(0);
+  const auto& policy = route.rules.policy;
+  EXPECT_EQ(policy.name, "stock");
+  EXPECT_THAT(policy.endpoints, ElementsAre("db:80"));
+  EXPECT_EQ(policy.retry.attempts, 4U);
+  EXPECT_EQ(policy.retry.backoff, 7ms);
+  EXPECT_EQ(policy.retry.jitter, Jitter::equal);
+  EXPECT_TRUE(policy.breaker.enabled);
+  EXPECT_EQ(route.read_only, true);
+  EXPECT_THAT((std::vector{route.own_rate_limit, route.own_bulkhead, route.own_fallback}),
+              ElementsAre(false, true, false));
+  EXPECT_EQ(route.lines.at("retry.backoff"), 9);
+}
+
+TEST(Load, KeepsInboundApartFromDefaults) {
+  const auto inbound_with = [](const std::string& keys) {
+    return loaded("defaults: {timeout: 1s}\ninbound: {" + keys + "}", Purpose::library)
+        .inbound.value_or(Dependency{})
+        .rules.policy;
+  };
+  const auto plain = inbound_with("");
+  EXPECT_EQ(plain.name, "inbound");
+  EXPECT_EQ(plain.timeout, 10s);
+  EXPECT_FALSE(plain.retry.enabled);
+  EXPECT_FALSE(plain.breaker.enabled);
+  EXPECT_TRUE(inbound_with("retry: {attempts: 2}").retry.enabled);
+}
+
+TEST(Load, MergesAnchors) {
+  const auto policy =
+      loaded("x-a: &a {timeout: 1s, max_streams: 1}\nx-b: &b {timeout: 2s, connect_timeout: 2s}\n" +
+             with("max_streams: 3\n<<: [*a, *b]"))
+          .dependencies.at(0)
+          .rules.policy;
+  EXPECT_EQ(policy.timeout, 1s);
+  EXPECT_EQ(policy.connect_timeout, 2s);
+  EXPECT_EQ(policy.max_streams, 3U);
+}
+
+TEST(Load, ReadsFilesAsTheyAreSaved) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char latin1 : std::string_view{"dependencies:\r\n  caf\xE9: {timeout: 1s}\r\n"})
+    utf16 += {latin1, '\0'};
+  const std::vector<std::string> texts{utf16,
+                                       "\xEF\xBB\xBF"
+                                       "dependencies:\r\n  café:\r\n    timeout: 1s\r\n",
+                                       "---\ndependencies: {café: {timeout: 1s}}\n---\n",
+                                       "{\n\t\"dependencies\":{\"caf\\u00e9\":{\"timeout\":\"1s\"}}\n}"};
+  for (const auto& text : texts) {
+    const auto policy = loaded(text, Purpose::library).dependencies.at(0).rules.policy;
+    EXPECT_EQ(policy.name, "café");
+    EXPECT_EQ(policy.timeout, 1s);
+  }
+}
+
+TEST(Load, AcceptsALongChainOfListenersAndTheDefaultAdminPort) {
+  std::string text = "service: s\ndependencies:\n";
+  for (int port = 9000; port < 10'000; ++port) {
+    const auto here = std::to_string(port);
+    text.append("  d").append(here).append(": {listen: 127.0.0.1:").append(here);
+    text.append(", endpoints: localhost:").append(std::to_string(port + 1)).append("}\n");
+  }
+  EXPECT_EQ(loaded(text).dependencies.size(), 1000U);
+}
+
+std::string reference() {
+  std::ostringstream text;
+  text << std::ifstream{BALLAST_REFERENCE}.rdbuf();
+  return text.str();
+}
+
+TEST(Reference, HasARowForEveryKeyAndItsWords) {
+  const std::string text = reference();
+  for (const Key& key : declared_keys()) {
+    const auto start = text.find("\n| `" + std::string{key.name} + "` |");
+    ASSERT_NE(start, std::string::npos) << key.name;
+    if (key.shape.name == "stage") continue;
+    const auto row = text.substr(start, text.find('\n', start + 1) - start);
+    for (const auto word : key.shape.words) EXPECT_TRUE(row.contains(word)) << row;
+  }
+}
+
+TEST(Reference, HasExamplesThatLoad) {
+  constexpr std::string_view fence = "```yaml\n";
+  const std::string text = reference();
+  int examples = 0;
+  for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at), ++examples) {
+    at += fence.size();
+    EXPECT_THAT(problems_in(text.substr(at, text.find("```", at) - at)), IsEmpty());
+  }
+  EXPECT_GE(examples, 2);
+}
+
+}  // namespace
+}  // namespace ballast::config

@@ -1,0 +1,214 @@
+#include <filesystem>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "samples.hpp"
+
+namespace ballast::config {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+struct Case {
+  std::string text;
+  int line;
+  std::string message;
+};
+
+/// Each text has exactly one problem.
+void expect_each(const std::vector<Case>& cases, Purpose purpose = Purpose::sidecar) {
+  for (const auto& [text, line, message] : cases) {
+    EXPECT_THAT(
+        problems_in(text, purpose),
+        ElementsAre(testing::AllOf(testing::StartsWith(std::to_string(line) + ": "), HasSubstr(message))))
+        << text.substr(0, 400);
+  }
+}
+
+std::string replying(const std::string& keys) { return with("fallback: [static: {" + keys + "}]"); }
+
+std::string numbered(int count, std::string_view before, std::string_view after) {
+  std::string text;
+  for (int i = 0; i < count; ++i) text.append(before).append(std::to_string(i)).append(after);
+  return text;
+}
+
+TEST(Problems, ComeAllAtOnceInOrder) {
+  EXPECT_THAT(
+      problems_in(with("timout: 1s\nretry: {backoff: 50}\nbulkhead: {limit: 0}\nattempts: 2") + "service: b"),
+      ElementsAre("6: unknown key `timout`; did you mean `timeout`?",
+                  "7: `retry.backoff` cannot be `50`: a duration needs its unit, as in 800ms",
+                  "8: `bulkhead.limit` must be at least 1",
+                  "9: `attempts` does not belong here; it goes under `retry`",
+                  "10: `service` is repeated; it is already set on line 1, so keep only one"));
+}
+
+TEST(Problems, WithKeys) {
+  expect_each({
+      {with("connectTimeout: 1s"), 6, "did you mean `connect_timeout`?"},
+      {with("threads: 2"), 6, "it goes at the top level"},
+      {with("retry.attempts: 2"), 6, "nest it, as in `retry: {attempts: ...}`"},
+      {with("retry: {attempts:2}"), 6, "put a space after the colon"},
+      {with("breaker: {colour: red}"), 6, "use one of failure_rate, slow_call"},
+      {with("x-note: hello"), 6, "unknown key `x-note`"},
+      {with("") + "defaults: {listen: a:1}", 7, "it goes in a dependency or `inbound`"},
+      {"service: s\ndependency: {}", 2, "did you mean `dependencies`?"},
+      {"service: s\ninbound: {listn: a:1, endpoints: b:1}", 2, "did you mean `listen`?"},
+      {"service: s\ninbound: {listen: a:1}", 2, "`inbound` lacks `endpoints`"},
+      {"service: s\ninbound: {listen: a:1, endpoints: []}", 2, "`endpoints` is empty"},
+      {"inbound: {listen: a:1, endpoints: b:1}", 1, "the file lacks `service`"},
+      {"service: s\ndependencies: {}", 2, "nothing to serve"},
+      {"service: s\ndependencies: [a]", 2, "not a list"},
+      {"service: s\ndependencies: {a: b}", 2, "`a` takes `key: value` pairs"},
+  });
+}
+
+TEST(Problems, WithValues) {
+  expect_each({
+      {with("timeout:\nretry: on"), 6, "`timeout` has no value"},
+      {with("timeout: -1s"), 6, "must not be negative"},
+      {with("timeout: 0,5s"), 6, "a comma in a number is ambiguous"},
+      {with("timeout: 1M"), 6, "`M` is not a unit of time"},
+      {with("timeout: 1m30"), 6, "needs its unit"},
+      {with("timeout: 1e30s"), 6, "at most 3650d"},
+      {with("timeout: nans"), 6, "write a duration"},
+      {with("idle_timeout: 0s"), 6, "must be longer than zero"},
+      {with("breaker: {failure_rate: 0.5}"), 6, "ambiguous"},
+      {with("breaker: {failure_rate: 50}"), 6, "ambiguous"},
+      {with("bulkhead: 20"), 6, "must be `on`, `off`, or a mapping"},
+      {with("bulkhead: {limit: 1.000}"), 6, "a whole number"},
+      {with("bulkhead: {limit: 4294967297}"), 6, "at most 1000000000"},
+      {with("retry: {jitter: ful}"), 6, "did you mean `full`?"},
+      {with("retry: {statuses: [5xx]}"), 6, "from 200 to 599"},
+      {with("rate_limit: {rate: 100, burst: 2}"), 6, "a rate needs its period"},
+      {with("rate_limit: {rate: 1/0s}"), 6, "after the slash"},
+      {with("replay_limit: 64"), 6, "a size needs one of the units"},
+      {with("") + "threads: 0", 7, "from 1 to 1024"},
+      {with("") + "access_log: true", 7, "write stdout, stderr, a path or off"},
+  });
+}
+
+TEST(Problems, OfRangeAreReportedOnceWhereTheyAreSet) {
+  expect_each(
+      {
+          {"defaults:\n  breaker:\n    failure_rate: 150%\ndependencies: {a: {routes: [match: GET]}, b: {}}",
+           3, "`breaker.failure_rate` must be above 0% and at most 100%"},
+          {with("retry:\n  max_backoff: 1ms"), 6, "must not be longer than max_backoff"},
+          {with("retry: {backoff: 2s, max_backoff: 5}"), 6, "needs its unit"},
+          {with("rate_limit: on"), 6, "`rate_limit.rate` must be set"},
+          {with("rate_limit: {burst: 2}"), 6, "`rate_limit.rate` must be set"},
+      },
+      Purpose::library);
+}
+
+TEST(Problems, WithWhatIsNotSupported) {
+  const std::string message = "not supported by this version";
+  for (const auto* keys :
+       {"hedge: {after: p95}", "idempotency: {}", "fence: {}", "trust: []", "propagate: true",
+        "rate_limit: {rate: 1/s, per: ip}", "bulkhead: {per: ip}", "bulkhead: {limit: adaptive}",
+        "retry: {attempt_timeout: adaptive}", "protocol: http2", "fallback: [stale: 5m]",
+        "fallback: [dependency: b]", "fallback: [queue: {}]"}) {
+    expect_each({{with(keys), 6, message}});
+  }
+  expect_each({{"supervise: {}", 1, message},
+               {with("") + "store: sqlite:a.db", 7, message},
+               {"inbound: {endpoints: https://a}", 1, message}},
+              Purpose::library);
+}
+
+TEST(Problems, WithRoutesAndReplies) {
+  expect_each({
+      {with("routes: [timeout: 1s]"), 6, "without `match`"},
+      {with("routes: [match: get /a]"), 6, "did you mean `GET`?"},
+      {with("routes: [match: GET a]"), 6, "a path starts with /"},
+      {with("routes: [match: '/a?b']"), 6, "remove the query"},
+      {with("routes: [match: '/a/{id}']"), 6, "write * for the part that varies"},
+      {with("routes:\n- match: /a\n- match: /a"), 8, "repeats the match `/a` of line 7"},
+      {with("fallback: [static]"), 6, "each item has one key"},
+      {replying("status: 199"), 6, "from 200 to 599"},
+      {replying("status: 600"), 6, "from 200 to 599"},
+      {replying("status: 204, body: a"), 6, "status 204 has no body"},
+      {replying("body: {a: 1}"), 6, "put it in quotes"},
+      {replying("headers: {a b: c}"), 6, "HTTP does not allow it"},
+      {replying("headers: {content-LENGTH: 1}"), 6, "frames the reply itself"},
+      {replying(R"(headers: {a: "b\r\nc: d"})"), 6, R"(`b\x0D\x0Ac: d`: it holds a line break)"},
+  });
+}
+
+TEST(Problems, WithNamesAndListeners) {
+  expect_each(
+      {
+          {"dependencies: {inbound: {}}", 1, "cannot be named `inbound`"},
+          {R"(dependencies: {"a\e": {}})", 1, R"(`a\x1B`: it holds a line break or another control)"},
+          {"dependencies: {caf\xE9: {}}", 1, R"(`caf\xE9`: it is not valid UTF-8)"},
+          {"dependencies: {a\xED\xA0\x80: {}}", 1, "not valid UTF-8"},
+          {"inbound:\n  endpoints:\n  - a:80\n  - http://A", 4, "lists `a:80` twice"},
+          {with("") + "admin: localhost:7001", 7, "which `stock` takes on line 4"},
+          {with("") + "inbound: {listen: 0.0.0.0:7001}", 7, "`inbound` cannot listen on 0.0.0.0:7001"},
+          {with("") + "admin: a:1\nprobe: a:1", 8, "`probe` cannot listen"},
+          {"inbound: {listen: 0.0.0.0:1, endpoints: localhost:1}", 1, "would loop"},
+          {"dependencies:\n  a: {listen: h:1, endpoints: h:2}\n  b: {listen: h:2, endpoints: h:1}", 3,
+           "where `a` listens"},
+      },
+      Purpose::library);
+  EXPECT_THAT(problems_in("service: s\ninbound: {listen: 0.0.0.0:80, endpoints: db:80}"), IsEmpty());
+}
+
+TEST(Problems, WithYaml) {
+  expect_each({
+      {"", 1, "the file is empty"},
+      {"# nothing\n", 1, "the file is empty"},
+      {",", 1, "stray"},
+      {"a:\n\tb: 1\n", 2, "indented with a tab"},
+      {"a: 1\rb: 2\r", 1, "carriage return"},
+      {"a:\u00A01\nb: 2\n", 1, "no-break space"},
+      {"```yaml\na: 1\n```\n", 1, "Markdown fence"},
+      {with("timeout:1s\nretry: on"), 6, "put a space after the colon"},
+      {with("retry: {attempts: 2\ntimeout: 1s"), 6, "closing bracket"},
+      {with("fallback:\n- static:\n    body: 'a\ntimeout: 1s"), 8, "never closed"},
+      {with("fallback:\n- static:\n    body: 'a\ntimeout: 1s") + "  ", 8, "never closed"},
+      {with("") + "admin: [::1]:80\n", 7, "put an IPv6 address in quotes"},
+      {with("") + "---\nservice: b", 7, "a second YAML document"},
+      {with("timeout: *a"), 6, "no anchor above"},
+      {with("timeout: !env 1s"), 6, "the YAML tag `!env`"},
+      {with("<<: 1"), 6, "merges only mappings"},
+      {R"({"service": "\ud83d\ude00"})", 1, "write the character itself"},
+  });
+}
+
+TEST(Problems, PastTheLimits) {
+  std::string bomb = "x-: [&a a";
+  for (char name = 'b'; name <= 'z'; ++name) {
+    const auto previous = static_cast<char>(name - 1);
+    bomb += {',', '&', name, ' ', '[', '*', previous, ',', '*', previous, ']'};
+  }
+  expect_each(
+      {
+          {std::string((std::size_t{2} << 20U) + 1, '#'), 1, "larger than the limit of 2 MiB"},
+          {std::string(5000, '['), 1, "nested more than 32 deep"},
+          {"a: &a {<<: *a}", 1, "inside the value that it names"},
+          {bomb + "]", 1, "aliases expand to more than 16 MiB"},
+          {"inbound: {endpoints: [" + numbered(10'001, "h", ":1,") + "]}", 1, "must number at most 10000"},
+          {"defaults: {fallback: {static: {body: " + std::string(100'000, 'a') + "}}}\ndependencies: {" +
+               numbered(1000, "d", ": {},") + "}",
+           2, "inherit more than 64 MiB"},
+      },
+      Purpose::library);
+  EXPECT_EQ(problems_in(numbered(1100, "k", ": 1\n")).back(), "1000: stopped after 1000 problems");
+}
+
+TEST(Problems, WithThePath) {
+  const std::filesystem::path folder = std::filesystem::path{BALLAST_REFERENCE}.parent_path();
+  for (const auto& [path, cause] :
+       {std::pair{folder, "Is a directory"}, {folder / "absent.yaml", "No such file"}}) {
+    const auto file = load(path);
+    ASSERT_FALSE(file);
+    EXPECT_THAT(to_string(file.error().at(0)), HasSubstr(path.string() + ":1: cannot be read: " + cause));
+  }
+}
+
+}  // namespace
+}  // namespace ballast::config
