@@ -34,7 +34,7 @@ Action Call::next(Instant now) {
     const bool first = ending_.attempts == 0;
     if (!first && !resendable_) {
       refuse_retry(NoRetry::unsafe, now);
-    } else if (!first && !pass_.is_probe() && !pipeline_.breaker_.is_closed()) {
+    } else if (!first && !breaker_still_allows(now)) {
       refuse_retry(NoRetry::breaker, now);
     } else {
       return launch(now);
@@ -50,10 +50,12 @@ Action Call::next(Instant now) {
 
 Instant Call::next_wake() const {
   if (phase_ >= Phase::decided) return due_;
-  if (paused_at_ != never) return callers_deadline_;
-  Instant wake = std::min(due_, deadline());
+  const bool paused = paused_at_ != never;
+  Instant wake = paused ? callers_deadline_ : std::min(due_, deadline());
   for (const Flight& flight : flights_) {
-    if (flight.is_running()) wake = std::min(wake, flight.limit());
+    // Connecting does not wait for the caller, so its timeout runs on through a pause.
+    const bool timed = paused ? flight.state == Flight::State::connecting : flight.is_running();
+    if (timed) wake = std::min(wake, flight.limit());
   }
   return wake;
 }
@@ -69,7 +71,8 @@ Action Call::launch(Instant now) {
   flight.state = Flight::State::sent;
   flight.began = now;
   plan.number = ++ending_.attempts;
-  plan.deadline = std::min(deadline(), after(now, settings.retry.attempt_timeout));
+  plan.deadline =
+      std::min(deadline(), settings.retry.enabled ? after(now, settings.retry.attempt_timeout) : never);
   plan.connect_deadline = std::min(plan.deadline, connect_limit(now, settings.connect_timeout, deadline()));
   plan.fresh_connection = plan.number > 1;
   if (pipeline_.balancer_ != nullptr) {
@@ -83,7 +86,7 @@ Action Call::launch(Instant now) {
 }
 
 void Call::expire(Instant now) {
-  if (paused_at_ != never && now < callers_deadline_) return;
+  if (paused_at_ != never && now < next_wake()) return;
   resume(now);
   for (Flight& flight : flights_) {
     if (!flight.is_running() || now < flight.limit()) continue;
@@ -167,6 +170,8 @@ void Call::fail(Flight& flight, Outcome outcome, Instant now) {
   }
   if (outcome.reason == Reason::unreachable) visits_.note(flight.plan.endpoint, Visits::Kind::unreachable);
 
+  ending_.reason = outcome.reason;
+
   const Duration busy = busy_before_ + between(busy_since_, now);
   const bool routine = outcome.stale_connection && may_resend_for_free(outcome);
   if (outcome.executed == Executed::no) flight.state = Flight::State::connecting;
@@ -180,7 +185,6 @@ void Call::fail(Flight& flight, Outcome outcome, Instant now) {
     if (is_failure(outcome.reason))
       evidence_ = {.failed = true, .slow = busy > pipeline_.breaker_.slow_call()};
   }
-  ending_.reason = outcome.reason;
   ending_.decided_by = flight.plan.number;
   ending_.retry_after = outcome.retry_after;
 
@@ -248,7 +252,7 @@ void Call::become_stream(Instant now) {
 }
 
 void Call::pause(Instant now) {
-  if (phase_ == Phase::trying && paused_at_ == never) paused_at_ = now;
+  if (any_running() && paused_at_ == never) paused_at_ = now;
 }
 
 void Call::resume(Instant now) {

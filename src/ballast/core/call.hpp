@@ -88,7 +88,8 @@ class Call : Pinned {
   /// The request can no longer be reproduced, so no further attempt may start.
   void forbid_resending() { resendable_ = false; }
 
-  /// Stops the policy's timeouts and slow-call clock while the driver waits for the caller itself.
+  /// Stops the policy's timeouts and slow-call clock while the driver waits for the caller itself. Only a
+  /// running attempt can be paused, and its end lifts the pause.
   void pause(Instant now);
   void resume(Instant now);
 
@@ -120,6 +121,8 @@ class Call : Pinned {
   void pass_breaker_and_bulkhead(Instant now);
   void wait_for_permit(Instant now);
   void enter(Instant now);
+  void refuse_at_breaker(Instant now);
+  [[nodiscard]] bool breaker_still_allows(Instant now);
 
   // call.cpp: attempts, and the end
   Action launch(Instant now);

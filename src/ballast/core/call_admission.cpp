@@ -21,10 +21,7 @@ void Call::pass_rate_limit(Instant now) {
 
 void Call::pass_breaker_and_bulkhead(Instant now) {
   pass_ = pipeline_.breaker_.admit(now);
-  if (!pass_) {
-    ending_.retry_after = pipeline_.breaker_.retry_after(now);
-    return decide(Reason::breaker_open, now);
-  }
+  if (!pass_) return refuse_at_breaker(now);
   permit_ = pipeline_.bulkhead_.try_acquire();
   if (permit_) return enter(now);
   if (!pipeline_.bulkhead_.has_queue()) return decide(Reason::bulkhead_full, now);
@@ -40,8 +37,18 @@ void Call::wait_for_permit(Instant now) {
   }
   waiter_.reset();
   // The calls that held the permits may have opened the breaker meanwhile.
-  if (!pass_.is_probe() && !pipeline_.breaker_.is_closed()) return decide(Reason::breaker_open, now);
+  if (!breaker_still_allows(now)) return refuse_at_breaker(now);
   enter(now);
+}
+
+bool Call::breaker_still_allows(Instant now) {
+  Breaker& breaker = pipeline_.breaker_;
+  return breaker.is_closed() || (pass_.is_probe() && breaker.status(now).state == BreakerState::half_open);
+}
+
+void Call::refuse_at_breaker(Instant now) {
+  ending_.retry_after = pipeline_.breaker_.retry_after(now);
+  decide(Reason::breaker_open, now);
 }
 
 void Call::enter(Instant now) {

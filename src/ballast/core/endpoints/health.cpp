@@ -15,6 +15,9 @@ constexpr double probation_rate = 0.3;  // two do, from here
 constexpr Duration least_penalty = 1s;
 constexpr Duration greatest_penalty = 1h;
 
+// An attempt abandoned sooner would make an endpoint of unknown latency look fast.
+constexpr Duration telling_abandonment = 50ms;
+
 constexpr std::uint32_t longest_trial_gap = 1024;
 constexpr Duration longest_without_trial = 10s;
 
@@ -34,7 +37,7 @@ void Health::observe(Reason reason, Duration took, bool trial, Instant now) {
   } else if (is_failure(reason) || reason == Reason::overloaded) {
     latency_ = std::max(took, std::clamp(scaled(latency_, 4), least_penalty, greatest_penalty));
     if (is_failure(reason)) failure_rate_ += weight_of_newest * (1 - failure_rate_);
-  } else if (latency_ > Duration::zero()) {
+  } else if (latency_ > Duration::zero() || took >= telling_abandonment) {
     latency_ = std::max(latency_, took);  // an abandoned attempt would have taken at least this long
   }
   trial_due_ = after(now, longest_without_trial);

@@ -7,9 +7,10 @@ namespace {
 constexpr int groups_per_span = 100;
 }
 
-SlidingWindow::SlidingWindow(Rate rate) : limit_{static_cast<std::uint64_t>(rate.calls)}, span_{rate.per} {
-  refuse(flaws_in(RateLimitSettings{.rate = rate, .algorithm = RateAlgorithm::sliding_window}));
-}
+SlidingWindow::SlidingWindow(Rate rate)
+    : limit_{static_cast<std::uint64_t>(
+          checked(RateLimitSettings{.rate = rate, .algorithm = RateAlgorithm::sliding_window}).rate->calls)},
+      span_{rate.per} {}
 
 Turn SlidingWindow::acquire(Instant now) {
   const std::scoped_lock lock{mutex_};
