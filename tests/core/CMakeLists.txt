@@ -1,0 +1,24 @@
+find_package(rapidcheck REQUIRED)
+
+ballast_test(core USES ballast::core rapidcheck SOURCES
+  balancer_test.cpp
+  breaker_test.cpp
+  bulkhead_test.cpp
+  call_admission_test.cpp
+  call_evidence_test.cpp
+  call_property_test.cpp
+  call_retry_test.cpp
+  call_time_test.cpp
+  fallback_test.cpp
+  pipeline_test.cpp
+  rate_limit_test.cpp
+  retry_test.cpp
+  settings_test.cpp
+  stats_test.cpp)
+
+# GoogleTest's headers take longer to compile than most of these files do.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(core_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
+# Optimising the tests would take far longer than running them.
+target_compile_options(core_test PRIVATE -O0)

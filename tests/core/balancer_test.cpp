@@ -1,0 +1,139 @@
+#include "ballast/core/endpoints/balancer.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "support.hpp"
+
+namespace ballast::test {
+namespace {
+
+/// Endpoints that behave as the test says, behind a balancer.
+struct Group {
+  struct Replica {
+    Reason reason = Reason::ok;
+    Duration latency = 2ms;
+  };
+
+  explicit Group(std::size_t size) : replicas(size), balancer{size} {}
+
+  /// Makes calls one after another, and returns how many each endpoint got.
+  std::vector<int> serve(int calls, Duration gap = 1ms) {
+    std::vector<int> got(replicas.size());
+    for (int i = 0; i < calls; ++i) {
+      Balancer::Lease lease = balancer.choose(now += gap, random);
+      const Replica& replica = replicas.at(lease.endpoint());
+      ++got.at(lease.endpoint());
+      lease.report(replica.reason, replica.latency, now);
+    }
+    return got;
+  }
+
+  void serve_until_first_is_ejected() {
+    for (int i = 0; i < 20'000 && !balancer.status(now)[0].ejected; ++i) serve(1);
+  }
+
+  std::ptrdiff_t ejected() {
+    return std::ranges::count(balancer.status(now), true, &EndpointStatus::ejected);
+  }
+
+  std::vector<Replica> replicas;
+  Balancer balancer;
+  Random random{1};
+  Instant now = t0;
+};
+
+TEST(Balancer, HealthyEndpointsShareTheLoadDespiteSmallDifferences) {
+  Group group{3};
+  group.replicas[0].latency = 3ms;
+  for (const int got : group.serve(3000)) EXPECT_NEAR(got, 1000, 100);
+}
+
+TEST(Balancer, PrefersTheLessBusyAndForgetsADroppedLease) {
+  Group group{2};
+  Balancer::Lease held = group.balancer.choose(t0, group.random);
+  const std::uint32_t busy = held.endpoint();
+  EXPECT_EQ(group.serve(100)[busy], 0);
+  held = {};
+  EXPECT_NEAR(group.serve(1000)[busy], 500, 60);
+}
+
+TEST(Balancer, AvoidsASlowEndpointWhichWinsTrafficBackWhenItRecovers) {
+  Group group{3};
+  group.replicas[0].latency = 200ms;
+  EXPECT_LT(group.serve(5000)[0], 25);
+  group.replicas[0].latency = 2ms;
+  group.serve(2000);
+  EXPECT_NEAR(group.serve(3000)[0], 1000, 100);
+}
+
+TEST(Balancer, TriesASlowEndpointAgainEvenUnderLightTraffic) {
+  Group group{2};
+  group.replicas[0].latency = 200ms;
+  group.serve(5000);
+  group.replicas[0].latency = 2ms;
+  EXPECT_GT(group.serve(100, 1s)[0], 30);
+}
+
+TEST(Balancer, AvoidsAnEndpointWhoseCallersHaveAlwaysGivenUp) {
+  Group group{2};
+  group.replicas[0] = {.reason = Reason::cancelled, .latency = 300ms};
+  EXPECT_LT(group.serve(1000)[0], 20);
+  EXPECT_EQ(group.ejected(), 0);
+}
+
+TEST(Balancer, EjectsOneOfTwoAndReturnsItSlowly) {
+  Group group{2};
+  group.replicas[0].reason = Reason::failed;
+  group.serve_until_first_is_ejected();
+  group.replicas[0].reason = Reason::ok;
+  EXPECT_EQ(group.serve(9999)[0], 0);
+  EXPECT_NEAR(group.serve(1000)[0], 50, 25);
+  group.serve(9000);
+  EXPECT_NEAR(group.serve(1000)[0], 500, 60);
+}
+
+TEST(Balancer, EjectsForTwiceAsLongAfterARelapse) {
+  Group group{2};
+  group.replicas[0].reason = Reason::failed;
+  for (const Duration span : {10s, 20s, 40s, 80s, 80s}) {
+    group.serve_until_first_is_ejected();
+    group.now += span - 1ms;
+    EXPECT_EQ(group.ejected(), 1);
+    group.now += 1ms;
+    EXPECT_EQ(group.ejected(), 0);
+  }
+}
+
+TEST(Balancer, NeverEjectsTheLastEndpoint) {
+  Group group{2};
+  group.replicas[0].reason = Reason::failed;
+  group.serve_until_first_is_ejected();
+  group.replicas[1].reason = Reason::failed;
+  group.serve(5);
+  EXPECT_EQ(group.ejected(), 0);
+}
+
+TEST(Balancer, EjectsNobodyWhenAllFailAlike) {
+  for (const std::size_t size : {1U, 2U, 5U}) {
+    Group group{size};
+    group.serve(100);
+    for (Group::Replica& replica : group.replicas) replica.reason = Reason::failed;
+    group.serve(1000);
+    for (const EndpointStatus& endpoint : group.balancer.status(group.now)) EXPECT_EQ(endpoint.ejections, 0U);
+  }
+}
+
+TEST(Balancer, UsesEveryOneOfAThousandEndpointsAndSparesTheFailing) {
+  Group group{1000};
+  for (std::size_t i = 0; i < 1000; i += 10) group.replicas[i].reason = Reason::failed;
+  const std::vector<int> got = group.serve(30'000, 10us);
+  for (std::size_t i = 0; i < 1000; ++i) {
+    EXPECT_TRUE(i % 10 == 0 ? got[i] <= 8 : got[i] >= 10 && got[i] <= 70) << i << " got " << got[i];
+  }
+}
+
+}  // namespace
+}  // namespace ballast::test
