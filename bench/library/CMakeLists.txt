@@ -1,0 +1,3 @@
+add_executable(library_bench allocations.cpp async_calls.cpp main.cpp)
+target_link_libraries(library_bench PRIVATE ballast::asio)
+ballast_configure(library_bench)

@@ -1,0 +1,6 @@
+#pragma once
+
+// The library, for the target ballast::ballast.
+
+#include "ballast/library/policy.hpp"
+#include "ballast/library/thread_pool.hpp"

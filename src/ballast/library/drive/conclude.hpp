@@ -1,0 +1,61 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "ballast/core/fallback.hpp"
+#include "ballast/core/pipeline.hpp"
+#include "ballast/library/drive/reply.hpp"
+#include "ballast/library/result.hpp"
+
+namespace ballast::detail {
+
+struct NoFallback {
+  void operator()() const {}
+};
+
+template <class F>
+concept Fallback = MayTake<std::remove_reference_t<F>, Error>;
+
+[[nodiscard]] inline Error error_of(const Pipeline& pipeline, const Ending& ending, const Cause& cause) {
+  return {.reason = ending.reason,
+          .executed = ending.executed,
+          .attempts = ending.attempts,
+          .retry_after = ending.retry_after,
+          .policy = pipeline.settings().name,
+          .cause = cause};
+}
+
+template <class T>
+Result<T> result_of(const Ending& ending, bool from_fallback, Reply<T>& reply) {
+  if constexpr (std::is_void_v<T>) {
+    return {ending, from_fallback};
+  } else {
+    return {ending, from_fallback, std::in_place, std::move(*reply.value)};
+  }
+}
+
+/// Answers the caller, from the callee's last reply or from the fallback. Every driver ends here, after it
+/// has let go of its Call, so that the fallback holds no permit.
+template <class T, class F>
+Result<T> conclude(Pipeline& pipeline, Safety safety, const Ending& ending, Reply<T>& last, F& fallback) {
+  Reply<T> substitute;
+  if constexpr (!std::is_same_v<std::remove_const_t<F>, NoFallback>) {
+    static_assert(std::is_void_v<T> == std::is_void_v<ValueOf<Returned<F, Error>>>,
+                  "a fallback must return what the callee does");
+    if (may_fall_back(ending, safety, Substitute::same_request)) {
+      const Error error = error_of(pipeline, ending, last.cause);
+      substitute.capture([&]() -> decltype(auto) { return offer(fallback, error); });
+      if (substitute.value) {
+        pipeline.fell_back(ending.reason);
+        return result_of(ending, true, substitute);
+      }
+    }
+  }
+  if (last.value && last.attempt == ending.decided_by) return result_of(ending, false, last);
+  Error error = error_of(pipeline, ending, last.cause);
+  error.fallback_cause = std::move(substitute.cause);
+  return {ending, false, std::unexpect, std::move(error)};
+}
+
+}  // namespace ballast::detail

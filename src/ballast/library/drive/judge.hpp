@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ballast/library/classifier.hpp"
+#include "ballast/library/drive/reply.hpp"
+
+namespace ballast::detail {
+
+/// Classifies replies: by the call's rules, then the policy's, then the driver's, then the defaults.
+struct Judge {
+  template <class T>
+  [[nodiscard]] Outcome operator()(const Reply<T>& reply) const {
+    if (!reply.value) return of_error(reply.cause);
+    if (of_call.empty() && of_policy.empty()) return Outcome::success();
+    return ask(*reply.value).value_or(Outcome::success());
+  }
+
+  [[nodiscard]] Outcome of_error(const Cause& cause) const;
+
+  template <class Subject>
+  [[nodiscard]] std::optional<Outcome> ask(const Subject& subject) const {
+    if (const auto outcome = of_call(subject)) return outcome;
+    if (const auto outcome = of_policy(subject)) return outcome;
+    return of_driver != nullptr ? (*of_driver)(subject) : std::nullopt;
+  }
+
+  const Classifier& of_call;
+  const Classifier& of_policy;
+  const Classifier* of_driver = nullptr;
+};
+
+}  // namespace ballast::detail

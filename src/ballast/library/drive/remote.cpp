@@ -1,0 +1,50 @@
+#include "ballast/library/drive/remote.hpp"
+
+#include <utility>
+
+namespace ballast::detail {
+
+RemoteDriver::RemoteDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, Waker& waker)
+    : policy_{std::move(policy)},
+      call_{std::make_shared<Call>(policy_->pipeline,
+                                   CallTerms{.safety = terms.safety, .deadline = terms.deadline}, waker,
+                                   tick(), policy_->draw_seed())} {}
+
+void RemoteDriver::advance() {
+  while (!is_finished()) {
+    const auto [kind, slot] = call_->next(tick());
+    switch (kind) {
+      case Action::Kind::wait: return;
+      case Action::Kind::start_attempt:
+        flights_.at(slot) = std::make_shared<Flight>(policy_, call_, slot);
+        launch(slot, flights_.at(slot));
+        break;
+      case Action::Kind::cancel_attempt:
+        if (const auto flight = std::exchange(flights_.at(slot), nullptr)) {
+          flight->stop();
+          interrupt(slot);
+        }
+        break;
+      case Action::Kind::finish:
+        ending_ = call_->ending();
+        call_.reset();
+        break;
+    }
+  }
+}
+
+bool RemoteDriver::report(std::uint32_t attempt, const Outcome& outcome) {
+  for (std::shared_ptr<Flight>& flight : flights_) {
+    if (!flight || flight->attempt.number != attempt) continue;
+    flight.reset();
+    call_->attempt_ended(attempt, outcome, tick());
+    return call_->ending().decided_by == attempt;
+  }
+  return false;
+}
+
+void RemoteDriver::cancel() {
+  if (!is_finished()) call_->cancel(tick());
+}
+
+}  // namespace ballast::detail

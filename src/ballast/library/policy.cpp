@@ -1,0 +1,21 @@
+#include "ballast/library/policy.hpp"
+
+namespace ballast {
+
+Policy::Policy(PolicySettings settings, PolicyOptions options)
+    : state_{std::make_shared<detail::PolicyState>(std::move(settings), std::move(options))} {}
+
+Policy Policy::route(PolicySettings settings, Pipeline::Apart apart) const {
+  settings.endpoints = this->settings().endpoints;
+  Policy route = *this;
+  route.state_ = std::make_shared<detail::PolicyState>(std::move(settings), state_, apart);
+  return route;
+}
+
+Metrics Policy::metrics() const { return state_->pipeline.metrics(state_->options.clock.now()); }
+
+void Policy::force_breaker(Force force) const {
+  state_->pipeline.breaker().force(force, state_->options.clock.now());
+}
+
+}  // namespace ballast

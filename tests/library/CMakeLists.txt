@@ -1,0 +1,20 @@
+ballast_test(library SOURCES blocking_test.cpp classifier_test.cpp pool_test.cpp time_test.cpp
+  USES ballast::ballast)
+set_target_properties(library_test PROPERTIES UNITY_BUILD ON)
+set(tests library_test)
+
+if(BALLAST_ASIO)
+  ballast_test(library_asio SOURCES asio_test.cpp USES ballast::asio)
+  # GCC cannot instrument the fences in Asio, which guard nothing that its mutexes do not.
+  target_compile_options(library_asio_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+  list(APPEND tests library_asio_test)
+endif()
+if(BALLAST_YAML)
+  ballast_test(library_yaml SOURCES yaml_test.cpp USES ballast::yaml)
+  list(APPEND tests library_yaml_test)
+endif()
+
+# They run for less time than optimising them would take.
+foreach(test IN LISTS tests)
+  target_compile_options(${test} PRIVATE -O0)
+endforeach()
