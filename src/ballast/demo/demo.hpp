@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ballast::demo {
+
+struct Options {
+  /// Prints the figures as one JSON document instead of the story and its table.
+  bool json = false;
+
+  /// The names of the scenes to play. Empty means all of them.
+  std::vector<std::string> scenes{};
+
+  /// How long each scene sends requests.
+  double scene_seconds = 6;
+};
+
+/// Breaks sample services, calls them with and without a sidecar, and prints what it measured. The sidecar
+/// is the running executable, started again as `ballast run`. Returns the exit status: 2 for bad options.
+[[nodiscard]] int run(const Options& options);
+
+}  // namespace ballast::demo
