@@ -1,0 +1,83 @@
+#include "ballast/http/fetch.hpp"
+
+#include <array>
+#include <utility>
+
+namespace ballast::http {
+namespace {
+
+using State = ClientStream::State;
+
+Fetch::Error error_in(State state) {
+  switch (state) {
+    case State::unreachable: return Fetch::Error::unreachable;
+    case State::out_of_resources: return Fetch::Error::out_of_resources;
+    case State::malformed: return Fetch::Error::malformed;
+    default: return Fetch::Error::lost;
+  }
+}
+
+}  // namespace
+
+Fetch::Fetch(net::Loop& loop, Pool& pool, Request request, OnDone on_done)
+    : loop_{loop},
+      request_{std::move(request)},
+      on_done_{std::move(on_done)},
+      deadline_{after(loop.now(), request_.timeout)},
+      timer_{loop, *this},
+      stream_{pool.open(*this, Pool::Reuse::recent)} {
+  if (stream_->state() == State::open) send();
+  // A stream that failed at once wakes nobody, so the timer has to.
+  timer_.set(stream_->state() > State::open ? loop.now() : deadline_);
+}
+
+void Fetch::wake() {
+  if (loop_.now() >= deadline_) return end(std::unexpected{Error::timeout});
+  if (stream_->state() == State::open && !sent_) send();
+  while (stream_->state() == State::open && !reply_.head) {
+    HeadPtr head = stream_->receive();
+    if (!head) break;
+    if (head->status >= 200) reply_.head = std::move(head);
+  }
+  if (stream_->state() > State::open) return end(std::unexpected{error_in(stream_->state())});
+  if (reply_.head) receive();
+}
+
+void Fetch::send() {
+  Head head;
+  head.method = request_.method;
+  head.target = request_.target;
+  head.has_body = !request_.body.empty();
+  if (head.has_body || (head.method != "GET" && head.method != "HEAD")) head.length = request_.body.size();
+  stream_->send(head, {});
+  stream_->write(request_.body);
+  stream_->finish({});
+  stream_->flush();
+  sent_ = true;
+}
+
+void Fetch::receive() {
+  Piece piece = stream_->read();
+  for (; piece.kind == Piece::Kind::data; piece = stream_->read()) {
+    reply_.body += piece.data;
+    if (reply_.body.size() > request_.largest_body) return end(std::unexpected{Error::too_large});
+  }
+  if (piece.kind == Piece::Kind::end) return end(std::move(reply_));
+  if (piece.kind == Piece::Kind::broken) end(std::unexpected{Error::lost});
+}
+
+void Fetch::end(Result result) {
+  timer_.set(never);
+  stream_.reset();
+  std::exchange(on_done_, {})(std::move(result));
+}
+
+std::string_view describe(Fetch::Error error) {
+  constexpr auto descriptions = std::to_array<std::string_view>(
+      {"no connection could be made", "this process has no descriptor to spare",
+       "the connection closed before the reply was whole", "the reply is not HTTP", "the reply is too large",
+       "no reply came in time"});
+  return descriptions.at(std::to_underlying(error));
+}
+
+}  // namespace ballast::http
