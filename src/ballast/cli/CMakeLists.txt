@@ -1,0 +1,5 @@
+add_executable(ballast main.cpp)
+target_link_libraries(ballast PRIVATE ballast::sidecar)
+set_target_properties(ballast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+ballast_configure(ballast)
+install(TARGETS ballast)

@@ -1,0 +1,20 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
+
+ballast_layer(http
+  SOURCES
+    fetch.cpp
+    field.cpp
+    head.cpp
+    http1/client_connection.cpp
+    http1/parser.cpp
+    http1/reader.cpp
+    http1/request_rules.cpp
+    http1/server_connection.cpp
+    http1/writer.cpp
+    pool.cpp
+    retry_after.cpp
+    server.cpp
+    service.cpp
+    status.cpp
+  USES ballast::net
+  HIDES Boost::headers)

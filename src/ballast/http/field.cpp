@@ -1,0 +1,79 @@
+#include "ballast/http/field.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace ballast::http {
+namespace {
+
+struct Name {
+  std::string_view text;
+  Known known = Known::other;
+};
+
+constexpr auto names = std::to_array<Name>({
+    {.text = "connection", .known = Known::connection},
+    {.text = "proxy-connection", .known = Known::proxy_connection},
+    {.text = "keep-alive", .known = Known::keep_alive},
+    {.text = "te", .known = Known::te},
+    {.text = "transfer-encoding", .known = Known::transfer_encoding},
+    {.text = "upgrade", .known = Known::upgrade},
+    {.text = "content-length", .known = Known::content_length},
+    {.text = "host", .known = Known::host},
+    {.text = "expect", .known = Known::expect},
+    {.text = "content-type", .known = Known::content_type},
+    {.text = "retry-after", .known = Known::retry_after},
+    {.text = "idempotency-key", .known = Known::idempotency_key},
+    {.text = "ballast-executed", .known = Known::ballast_executed},
+});
+
+constexpr char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+}
+
+constexpr std::size_t place_count = 256;
+
+constexpr std::size_t place_of(std::string_view name) {
+  const auto code = [](char letter) { return static_cast<unsigned char>(letter) | 0x20U; };
+  return ((name.size() * 29) + (std::size_t{code(name.front())} * 7) + code(name.back())) % place_count;
+}
+
+/// A perfect hash: each place holds the position in `names` of the only name that can be there.
+constexpr auto places = [] {
+  std::array<std::uint8_t, place_count> table{};
+  table.fill(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::uint8_t& place = table.at(place_of(names.at(i).text));
+    if (place != names.size()) throw std::logic_error{"two names collide: change the factors in place_of"};
+    place = static_cast<std::uint8_t>(i);
+  }
+  return table;
+}();
+
+}  // namespace
+
+Known recognise(std::string_view name) {
+  const std::size_t position = name.empty() ? names.size() : places[place_of(name)];
+  return position < names.size() && same_token(name, names[position].text) ? names[position].known
+                                                                           : Known::other;
+}
+
+bool same_token(std::string_view one, std::string_view other) {
+  return std::ranges::equal(one, other, [](char a, char b) { return a == b || lower(a) == lower(b); });
+}
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view pop_member(std::string_view& list, char separator) {
+  const std::string_view member = list.substr(0, list.find(separator));
+  list.remove_prefix(std::min(list.size(), member.size() + 1));
+  return trimmed(member);
+}
+
+}  // namespace ballast::http

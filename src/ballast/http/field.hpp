@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace ballast::http {
+
+/// The fields that some code looks for. A name is recognised once, when it is parsed.
+enum class Known : std::uint8_t {
+  other,
+  // These describe one connection or its framing. A codec takes them out of what it reads.
+  connection,
+  proxy_connection,
+  keep_alive,
+  te,
+  transfer_encoding,
+  upgrade,
+  content_length,
+  // These travel from end to end.
+  host,
+  expect,
+  content_type,
+  retry_after,
+  idempotency_key,
+  ballast_executed,
+};
+
+[[nodiscard]] constexpr bool is_hop_by_hop(Known known) {
+  return known != Known::other && known < Known::host;
+}
+
+[[nodiscard]] Known recognise(std::string_view name);
+
+struct Field {
+  std::string_view name{};
+  std::string_view value{};
+  Known known = Known::other;
+};
+
+using Fields = std::span<const Field>;
+
+/// Whether two texts are equal but for the case of ASCII letters.
+[[nodiscard]] bool same_token(std::string_view one, std::string_view other);
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Removes the first member from a list such as "a, b", and returns it trimmed. It may be empty.
+std::string_view pop_member(std::string_view& list, char separator = ',');
+
+}  // namespace ballast::http

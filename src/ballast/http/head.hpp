@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ballast/core/pinned.hpp"
+#include "ballast/http/field.hpp"
+#include "ballast/net/recycled.hpp"
+
+namespace ballast::http {
+
+/// The start of a request or a reply, the same for every version of HTTP. It holds only what travels from
+/// end to end: each codec adds its own framing. Its texts are views, until `own` copies them.
+class Head : Pinned {
+ public:
+  static constexpr std::size_t spares = 512;
+
+  // Of a request:
+  std::string_view method;
+  std::string_view target;
+  bool accepts_trailers = false;
+  // Of a reply:
+  unsigned status = 0;
+  std::string_view phrase;
+
+  /// The version that it came in, as the Via field spells it.
+  std::string_view version = "1.1";
+  std::vector<Field> fields;
+  /// The declared length, which a reply to HEAD has without a body.
+  std::optional<std::uint64_t> length;
+  bool has_body = false;
+
+  /// The first field of this kind, or null.
+  [[nodiscard]] const Field* find(Known known) const {
+    for (const Field& field : fields) {
+      if (field.known == known) return &field;
+    }
+    return nullptr;
+  }
+
+  /// The value of the first field with this name; empty if there is none.
+  [[nodiscard]] std::string_view value_of(std::string_view name) const;
+
+  void remove(Known known);
+
+  /// The target without its query.
+  [[nodiscard]] std::string_view path() const { return target.substr(0, target.find('?')); }
+
+  /// Copies `source`, into which the method, target, phrase and fields all point, and points them at the
+  /// copy.
+  void own(std::string_view source);
+
+  void clear();
+
+ private:
+  std::vector<char> text_;
+};
+
+using HeadPtr = net::Recycled<Head>;
+
+[[nodiscard]] inline HeadPtr make_head() { return net::Recycler<Head>::take(); }
+
+/// 204, 304 and interim replies have no body, whatever their fields say.
+[[nodiscard]] constexpr bool status_allows_body(unsigned status) {
+  return status >= 200 && status != 204 && status != 304;
+}
+
+}  // namespace ballast::http

@@ -1,0 +1,95 @@
+#include "ballast/http/http1/client_connection.hpp"
+
+#include <vector>
+
+namespace ballast::http::http1 {
+
+ClientConnection::ClientConnection(net::Loop& loop, net::Host& host, std::string_view authority, Home& home,
+                                   Instant retires)
+    : loop_{loop},
+      authority_{authority},
+      home_{home},
+      retires_{retires},
+      dial_{std::make_unique<net::Dial>(loop, host, static_cast<net::Watcher&>(*this))} {
+  follow_dial();
+}
+
+ClientStreamPtr ClientConnection::lend(std::unique_ptr<ClientConnection> connection, net::Watcher& watcher) {
+  connection->watcher_ = &watcher;
+  connection->request_done_ = connection->heard_ = connection->answered_ = false;
+  return ClientStreamPtr{connection.release()};
+}
+
+void ClientConnection::release() {
+  std::unique_ptr<ClientConnection> self{this};
+  if (!answered_ || !request_done_) return;
+  link_->reader.release();
+  const net::Socket& socket = link_->socket;
+  // Bytes beyond the reply would be taken for the next one.
+  if (!link_->reader.is_done() || !link_->reader.keep_alive() || !socket.input().empty() ||
+      socket.congested() || stopped_listening()) {
+    return;
+  }
+  watcher_ = nullptr;
+  sent_before_ = socket.bytes_sent();
+  home_.take_back(std::move(self));
+}
+
+void ClientConnection::wake() {
+  if (watcher_ == nullptr) return home_.discard(*this);
+  if (dial_) follow_dial();
+  watcher_->wake();
+}
+
+void ClientConnection::follow_dial() {
+  switch (dial_->state()) {
+    case net::Dial::State::dialling: return;
+    case net::Dial::State::connected:
+      link_ = std::make_unique<Link>(loop_, dial_->take(), static_cast<net::Watcher&>(*this));
+      state_ = State::open;
+      break;
+    case net::Dial::State::unreachable: state_ = State::unreachable; break;
+    case net::Dial::State::out_of_resources: state_ = State::out_of_resources; break;
+  }
+  dial_.reset();
+}
+
+void ClientConnection::send(const Head& request, Fields extra) {
+  expected_ = request.method == "HEAD" ? Parser::Expect::reply_to_head : Parser::Expect::reply;
+  const std::string_view own_lines = request.accepts_trailers ? "Connection: TE\r\nTE: trailers\r\n" : "";
+  if (request.find(Known::host) != nullptr) return link_->writer.request(request, extra, own_lines);
+  std::vector<Field> with_host{{.name = "Host", .value = authority_}};
+  with_host.insert(with_host.end(), extra.begin(), extra.end());
+  link_->writer.request(request, with_host, own_lines);
+}
+
+void ClientConnection::finish(Fields trailers) {
+  link_->writer.finish(trailers);
+  request_done_ = true;
+}
+
+bool ClientConnection::stopped_listening() const {
+  return link_->socket.peer_closed() || link_->socket.broken();
+}
+
+HeadPtr ClientConnection::receive() {
+  const net::Socket& socket = link_->socket;
+  if (!socket.input().empty()) {
+    heard_ = true;
+    HeadPtr head = make_head();
+    const Parser::Verdict verdict = link_->reader.read_head(expected_, *head);
+    if (verdict == Parser::Verdict::fine && head->status >= 100 && head->status != 101) {
+      answered_ = head->status >= 200;
+      if (!answered_ || head->status == 204) head->length.reset();
+      return head;
+    }
+    if (verdict != Parser::Verdict::incomplete) {
+      state_ = State::malformed;
+      return nullptr;
+    }
+  }
+  if (socket.input_ended()) state_ = sent_before_ > 0 && !heard_ ? State::stale : State::lost;
+  return nullptr;
+}
+
+}  // namespace ballast::http::http1

@@ -1,0 +1,187 @@
+#include "ballast/http/http1/parser.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+// Beast asserts that a last chunk arrives in at least five bytes, but copes when it does not.
+#define BOOST_DISABLE_ASSERTS
+#include <boost/beast/http/basic_parser.hpp>
+
+namespace ballast::http::http1 {
+namespace {
+
+namespace beast = boost::beast::http;
+using Error = boost::beast::error_code;
+using Text = boost::beast::string_view;
+using Verdict = Parser::Verdict;
+
+constexpr std::size_t most_connection_options = 64;
+
+/// What has been seen of one message.
+struct Message {
+  void add(const Field& field) {
+    // Beast unfolds a value that spans lines into a buffer of its own. The standard lets us refuse it.
+    const std::less_equal<const char*> not_after;
+    if (!not_after(input.begin(), field.value.data()) || !not_after(field.value.data(), input.end())) {
+      verdict = Verdict::malformed;
+    } else if (++field_count > field_limit) {
+      verdict = Verdict::too_large;
+    } else if (!is_hop_by_hop(field.known)) {
+      fields->push_back(field);
+    } else if (head != nullptr) {
+      note_hop_by_hop(field);
+    }
+  }
+
+  void note_hop_by_hop(const Field& field) {
+    if (field.known == Known::content_length) return;
+    for (std::string_view list = field.value; !list.empty();) {
+      const std::string_view member = pop_member(list);
+      if (field.known == Known::transfer_encoding) {
+        ++codings;
+      } else if (field.known == Known::te) {
+        head->accepts_trailers |= same_token(member, "trailers");
+      } else if (field.known == Known::connection && !same_token(member, "keep-alive") &&
+                 !same_token(member, "close")) {
+        connection_options.push_back(member);
+      }
+    }
+    if (field.known == Known::transfer_encoding && field.value.empty()) ++codings;
+  }
+
+  std::string_view input{};
+  Head* head = nullptr;  // null once the head is done
+  std::vector<Field>* fields = nullptr;
+  std::string_view data{};
+  std::vector<std::string_view> connection_options{};
+  std::size_t field_count = 0;
+  std::size_t codings = 0;
+  Verdict verdict = Verdict::fine;
+};
+
+template <bool IsRequest>
+class Grammar final : public beast::basic_parser<IsRequest> {
+ public:
+  explicit Grammar(Message& message) : message_{message} {
+    this->header_limit(head_limit);
+    this->body_limit(boost::none);
+  }
+
+  Parser::Step step(std::string_view input) {
+    message_.input = input;
+    Error error;
+    const std::size_t used = this->put(boost::asio::const_buffer{input.data(), input.size()}, error);
+    if (!error || message_.verdict != Verdict::fine) return {.verdict = message_.verdict, .used = used};
+    if (error == beast::error::need_more) return {.verdict = Verdict::incomplete, .used = used};
+    return {.verdict = error == beast::error::header_limit ? Verdict::too_large : Verdict::malformed};
+  }
+
+ private:
+  void on_request_impl(beast::verb /*verb*/, Text method, Text target, int version,
+                       Error& /*error*/) override {
+    message_.head->method = method;
+    message_.head->target = target;
+    if (version == 10) message_.head->version = "1.0";
+  }
+  void on_response_impl(int status, Text phrase, int version, Error& /*error*/) override {
+    message_.head->status = static_cast<unsigned>(status);
+    message_.head->phrase = phrase;
+    if (version == 10) message_.head->version = "1.0";
+  }
+  void on_field_impl(beast::field /*field*/, Text name, Text value, Error& /*error*/) override {
+    message_.add({.name = name, .value = value, .known = recognise(name)});
+  }
+  // Newer versions of Beast report trailers here.
+  void on_trailer_field_impl(beast::field field, Text name, Text value, Error& error) {  // NOLINT(*-override)
+    on_field_impl(field, name, value, error);
+  }
+  std::size_t on_body_impl(Text body, Error& /*error*/) override { return (message_.data = body).size(); }
+  std::size_t on_chunk_body_impl(std::uint64_t /*left*/, Text body, Error& error) override {
+    return on_body_impl(body, error);
+  }
+  void on_header_impl(Error& /*error*/) override {}
+  void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/, Error& /*error*/) override {}
+  void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Error& /*error*/) override {}
+  void on_finish_impl(Error& /*error*/) override {}
+
+  Message& message_;
+};
+
+class BeastParser final : public Parser {
+ public:
+  Step parse_head(Expect expect, std::string_view input, Head& head) override {
+    message_ = {.head = &head, .fields = &head.fields};
+    trailers_.clear();
+    if (expect == Expect::request) {
+      Grammar<true>& grammar = request_.emplace(message_);
+      return conclude(grammar, grammar.step(input), head);
+    }
+    Grammar<false>& grammar = reply_.emplace(message_);
+    grammar.skip(expect == Expect::reply_to_head);
+    const std::size_t skipped = pass_bare_status_line(grammar, input, head);
+    Step step = grammar.step(input.substr(skipped));
+    step.used += skipped;
+    return conclude(grammar, step, head);
+  }
+
+  Step parse_body(std::string_view input, std::string_view& data) override {
+    const auto take_step = [&](auto& grammar) {
+      message_.data = {};
+      const Step step = grammar.step(input);
+      data = message_.data;
+      done_ = step.verdict == Verdict::fine && grammar.is_done();
+      return step;
+    };
+    if (request_) return take_step(*request_);
+    return reply_ ? take_step(*reply_) : Step{.verdict = Verdict::malformed};
+  }
+
+ private:
+  /// Some servers leave out the space that should follow a status without a phrase, and Beast insists on it.
+  static std::size_t pass_bare_status_line(Grammar<false>& grammar, std::string_view input, Head& head) {
+    constexpr std::size_t length = std::string_view{"HTTP/1.1 200"}.size();
+    if (input.size() <= length || input[length] != '\r' || !input.substr(length).starts_with("\r\n"))
+      return 0;
+    const Step step = grammar.step(std::string{input.substr(0, length)} + " \r\n");
+    head.phrase = {};
+    return step.verdict == Verdict::incomplete ? length + 2 : 0;
+  }
+
+  template <bool IsRequest>
+  Step conclude(const Grammar<IsRequest>& grammar, Step step, Head& head) {
+    if (step.verdict != Verdict::fine) return step;
+    if (step.used > head_limit || message_.connection_options.size() > most_connection_options) {
+      return {.verdict = Verdict::too_large};
+    }
+    head.has_body = !grammar.is_done();
+    if (message_.codings > 0 && (IsRequest || head.has_body)) {
+      // Where two parsers could find different ends of the body, a second request could be smuggled in.
+      if (!grammar.chunked() || head.version == "1.0") return {.verdict = Verdict::malformed};
+      if (message_.codings > 1) return {.verdict = Verdict::unknown_coding};
+    }
+    if (const auto length = grammar.content_length()) head.length = *length;
+    for (const std::string_view option : message_.connection_options) {
+      std::erase_if(head.fields, [option](const Field& field) {
+        return field.known != Known::host && same_token(field.name, option);
+      });
+    }
+    done_ = !head.has_body;
+    framing_ = {.keep_alive = grammar.keep_alive(), .until_close = grammar.need_eof()};
+    message_.head = nullptr;
+    message_.fields = &trailers_;
+    message_.field_count = 0;
+    return step;
+  }
+
+  Message message_;
+  // One connection only ever uses one of these.
+  std::optional<Grammar<true>> request_;
+  std::optional<Grammar<false>> reply_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parser> Parser::make() { return std::make_unique<BeastParser>(); }
+
+}  // namespace ballast::http::http1

@@ -1,0 +1,64 @@
+#include "ballast/http/http1/request_rules.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace ballast::http::http1 {
+namespace {
+
+bool is_authority(std::string_view text) {
+  static constexpr auto allowed = [] {
+    std::array<bool, 256> table{};
+    for (const char letter : std::string_view{"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                              "0123456789-._~%!$&'()*+;=:[]"}) {
+      table.at(static_cast<unsigned char>(letter)) = true;
+    }
+    return table;
+  }();
+  return std::ranges::all_of(text, [](char letter) { return allowed[static_cast<unsigned char>(letter)]; });
+}
+
+bool split_absolute_target(Head& request, std::string& spare) {
+  const std::size_t scheme_end = request.target.find("://");
+  const std::string_view scheme = request.target.substr(0, scheme_end);
+  if (scheme_end == std::string_view::npos || !(same_token(scheme, "http") || same_token(scheme, "https"))) {
+    return false;
+  }
+  const std::string_view rest = request.target.substr(scheme_end + 3);
+  const std::string_view authority = rest.substr(0, rest.find_first_of("/?"));
+  request.target = rest.substr(authority.size());
+  if (!request.target.starts_with('/')) request.target = spare.assign(1, '/').append(request.target);
+  request.remove(Known::host);
+  request.fields.insert(request.fields.begin(), {.name = "Host", .value = authority, .known = Known::host});
+  return !authority.empty() && is_authority(authority);
+}
+
+}  // namespace
+
+Rejection rejection_for(Parser::Verdict verdict) {
+  switch (verdict) {
+    case Parser::Verdict::too_large:
+      return {.status = 431, .why = "The head of the request is over 64 KiB, or has over 1000 fields."};
+    case Parser::Verdict::unknown_coding:
+      return {.status = 501, .why = "The only transfer coding that is understood is chunked."};
+    default: return {.why = "The request is not valid HTTP/1.1, or the length of its body is ambiguous."};
+  }
+}
+
+std::optional<Rejection> vet(Head& request, std::string& spare) {
+  std::size_t hosts = 0;
+  for (const Field& field : request.fields) {
+    if (field.known != Known::host) continue;
+    if (++hosts > 1 || !is_authority(field.value))
+      return Rejection{.why = "The Host field is repeated or not valid."};
+  }
+  if (hosts == 0 && request.version != "1.0") return Rejection{.why = "The request has no Host field."};
+  if (request.method == "CONNECT") return Rejection{.status = 501, .why = "CONNECT is not supported."};
+
+  const bool plain =
+      request.target.starts_with('/') || (request.target == "*" && request.method == "OPTIONS");
+  if (!plain && !split_absolute_target(request, spare)) return Rejection{.why = "The target is not valid."};
+  return std::nullopt;
+}
+
+}  // namespace ballast::http::http1

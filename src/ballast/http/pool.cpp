@@ -1,0 +1,59 @@
+#include "ballast/http/pool.hpp"
+
+namespace ballast::http {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration recently = 1s;
+constexpr Duration longest_idle = 30s;
+constexpr Duration sweep_interval = 1s;
+constexpr std::size_t most_idle = 1024;
+constexpr std::uint32_t age_steps = 21;  // of one percent each
+
+}  // namespace
+
+Pool::Pool(net::Loop& loop, const std::string& host, std::uint16_t port, Duration max_age)
+    : loop_{loop},
+      host_{loop, host, port},
+      authority_{(host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port)},
+      max_age_{max_age},
+      sweep_{loop, *this} {}
+
+ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {
+  const Instant now = loop_.now();
+  // The newest is taken, so that the surplus from a burst stays idle and is closed. If it will not do, it is
+  // closed now: the new connection takes its place.
+  while (!idle_.empty()) {
+    Idle newest = std::move(idle_.back());
+    idle_.pop_back();
+    if (reuse == Reuse::none || (reuse == Reuse::recent && now - newest.since > recently)) break;
+    if (now < newest.connection->retires())
+      return http1::ClientConnection::lend(std::move(newest.connection), watcher);
+  }
+  const Instant retires = after(now, scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))));
+  return http1::ClientConnection::lend(
+      std::make_unique<http1::ClientConnection>(loop_, host_, authority_, static_cast<Home&>(*this), retires),
+      watcher);
+}
+
+void Pool::take_back(std::unique_ptr<http1::ClientConnection> connection) {
+  const Instant now = loop_.now();
+  if (now >= connection->retires() || idle_.size() >= most_idle) return;
+  if (idle_.empty()) sweep_.set(after(now, sweep_interval));
+  idle_.push_back({.connection = std::move(connection), .since = now});
+}
+
+void Pool::discard(http1::ClientConnection& connection) {
+  std::erase_if(idle_, [&](const Idle& idle) { return idle.connection.get() == &connection; });
+}
+
+void Pool::wake() {
+  const Instant now = loop_.now();
+  std::erase_if(idle_, [now](const Idle& idle) {
+    return now - idle.since >= longest_idle || now >= idle.connection->retires();
+  });
+  if (!idle_.empty()) sweep_.set(after(now, sweep_interval));
+}
+
+}  // namespace ballast::http

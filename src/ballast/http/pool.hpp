@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ballast/http/http1/client_connection.hpp"
+#include "ballast/net/host.hpp"
+#include "ballast/net/timer.hpp"
+
+namespace ballast::http {
+
+/// The connections from one loop to one server. It must outlive its streams.
+class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
+ public:
+  /// Which idle connection a request may take. The longer one has been idle, the likelier it is that the
+  /// server closes it just as the request arrives.
+  enum class Reuse : std::uint8_t { any, recent, none };
+
+  /// Connections retire between 80% and 100% of `max_age`, so that those opened together do not close
+  /// together.
+  Pool(net::Loop& loop, const std::string& host, std::uint16_t port, Duration max_age = forever);
+
+  /// `watcher` is woken whenever the stream may have made progress.
+  [[nodiscard]] ClientStreamPtr open(net::Watcher& watcher, Reuse reuse);
+
+ private:
+  struct Idle {
+    std::unique_ptr<http1::ClientConnection> connection;
+    Instant since;
+  };
+
+  void take_back(std::unique_ptr<http1::ClientConnection> connection) override;
+  void discard(http1::ClientConnection& connection) override;
+  void wake() override;
+
+  net::Loop& loop_;
+  net::Host host_;
+  std::string authority_;
+  Duration max_age_;
+  std::uint32_t opened_ = 0;
+  std::vector<Idle> idle_;  // the longest idle first
+  net::Timer sweep_;
+};
+
+}  // namespace ballast::http

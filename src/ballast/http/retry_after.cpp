@@ -1,0 +1,25 @@
+#include "ballast/http/retry_after.hpp"
+
+#include <charconv>
+#include <ctime>
+#include <string>
+
+namespace ballast::http {
+
+Duration parse_retry_after(std::string_view value, std::chrono::system_clock::time_point now) {
+  constexpr Duration second = std::chrono::seconds{1};
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), seconds, std::chars_format::fixed);
+  if (error == std::errc{} && end == value.end()) return scaled(second, seconds);
+
+  const std::string text{value};
+  for (const char* format : {"%a, %d %b %Y %T GMT", "%A, %d-%b-%y %T GMT", "%a %b %e %T %Y"}) {
+    std::tm date{};
+    if (::strptime(text.c_str(), format, &date) == text.c_str() + text.size()) {
+      return scaled(second, static_cast<double>(::timegm(&date)) - in_seconds(now.time_since_epoch()));
+    }
+  }
+  return {};
+}
+
+}  // namespace ballast::http

@@ -1,0 +1,56 @@
+#include "ballast/net/address.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+namespace ballast::net {
+
+Address::Address(const addrinfo& info) : size_{std::min<socklen_t>(info.ai_addrlen, sizeof storage_)} {
+  std::memcpy(&storage_, info.ai_addr, size_);
+}
+
+Address Address::of(const Descriptor& socket) {
+  Address address;
+  ::getsockname(socket.number(), reinterpret_cast<sockaddr*>(&address.storage_), &address.size_);
+  return address;
+}
+
+Descriptor Address::open_socket() const {
+  Descriptor socket{::socket(storage_.sin6_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  const int on = 1;
+  if (socket) ::setsockopt(socket.number(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  return socket;
+}
+
+bool Address::operator==(const Address& other) const {
+  return size_ == other.size_ && std::memcmp(native(), other.native(), size_) == 0;
+}
+
+addrinfo stream_hints(int flags) {
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_STREAM;
+  hints.ai_flags = flags | AI_NUMERICSERV;
+  return hints;
+}
+
+std::vector<Address> take_addresses(addrinfo* list) {
+  std::vector<Address> addresses;
+  for (const addrinfo* info = list; info != nullptr; info = info->ai_next) {
+    const Address address{*info};
+    if (std::ranges::find(addresses, address) == addresses.end()) addresses.push_back(address);
+  }
+  if (list != nullptr) ::freeaddrinfo(list);
+  return addresses;
+}
+
+std::vector<Address> resolve(const std::string& host, std::uint16_t port, int flags) {
+  const addrinfo hints = stream_hints(flags);
+  addrinfo* list = nullptr;
+  if (::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &list) != 0) return {};
+  return take_addresses(list);
+}
+
+}  // namespace ballast::net

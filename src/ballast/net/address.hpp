@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <netdb.h>
+#include <netinet/in.h>
+
+#include "ballast/net/descriptor.hpp"
+
+namespace ballast::net {
+
+/// An IPv4 or IPv6 address with its port.
+class Address {
+ public:
+  explicit Address(const addrinfo& info);
+
+  /// The address that a socket is bound to.
+  [[nodiscard]] static Address of(const Descriptor& socket);
+
+  [[nodiscard]] const sockaddr* native() const { return reinterpret_cast<const sockaddr*>(&storage_); }
+  [[nodiscard]] socklen_t size() const { return size_; }
+  [[nodiscard]] std::uint16_t port() const { return ntohs(storage_.sin6_port); }
+
+  /// A non-blocking TCP socket of its family that sends small writes without delay. Empty if none can be
+  /// had, with the cause in `errno`.
+  [[nodiscard]] Descriptor open_socket() const;
+
+  bool operator==(const Address& other) const;
+
+ private:
+  Address() = default;
+
+  sockaddr_in6 storage_{};  // large enough for both families, which keep the port in the same place
+  socklen_t size_ = sizeof storage_;
+};
+
+/// What `getaddrinfo` is asked for.
+[[nodiscard]] addrinfo stream_hints(int flags = 0);
+
+/// The distinct addresses in a result of `getaddrinfo`, which this frees.
+[[nodiscard]] std::vector<Address> take_addresses(addrinfo* list);
+
+/// Blocks, unless `flags` holds AI_NUMERICHOST. Empty if the host is not known.
+[[nodiscard]] std::vector<Address> resolve(const std::string& host, std::uint16_t port, int flags = 0);
+
+}  // namespace ballast::net

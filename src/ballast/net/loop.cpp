@@ -1,0 +1,67 @@
+#include "ballast/net/loop.hpp"
+
+#include <utility>
+
+namespace ballast::net {
+
+Loop::Loop() {
+  check(uv_loop_init(&loop_), "starting an event loop");
+  read_clock();
+  nudge_ = make_handle(uv_async_init, &loop_, this,
+                       [](uv_async_t* handle) { static_cast<Loop*>(handle->data)->answer_other_threads(); });
+}
+
+Loop::~Loop() {
+  nudge_.reset();
+  uv_run(&loop_, UV_RUN_DEFAULT);  // frees the closed handles
+  uv_loop_close(&loop_);
+}
+
+void Loop::run() { uv_run(&loop_, UV_RUN_DEFAULT); }
+
+void Loop::stop() { uv_stop(&loop_); }
+
+void Loop::post(std::move_only_function<void()> task) {
+  const std::scoped_lock lock{mutex_};
+  tasks_.push_back(std::move(task));
+  uv_async_send(nudge_.get());
+}
+
+void Loop::answer_other_threads() {
+  std::unique_lock lock{mutex_};
+  auto tasks = std::exchange(tasks_, {});
+  std::size_t rung = bells_.size();  // later rings wait for the next turn, so that sockets get theirs
+  lock.unlock();
+
+  for (auto& task : tasks) {
+    read_clock();
+    task();
+  }
+  // One at a time, because a watcher may destroy other bells.
+  for (Bell* bell = nullptr; rung > 0 && (bell = next_bell()) != nullptr; --rung) {
+    read_clock();
+    bell->watcher_.wake();
+  }
+}
+
+Bell* Loop::next_bell() {
+  const std::scoped_lock lock{mutex_};
+  if (bells_.empty()) return nullptr;
+  Bell* bell = bells_.front();
+  bells_.pop_front();
+  return bell;
+}
+
+void Bell::ring() {
+  const std::scoped_lock lock{loop_.mutex_};
+  has_rung_ = true;
+  loop_.bells_.push_back(this);
+  uv_async_send(loop_.nudge_.get());
+}
+
+void Bell::silence() {
+  const std::scoped_lock lock{loop_.mutex_};
+  std::erase(loop_.bells_, this);
+}
+
+}  // namespace ballast::net

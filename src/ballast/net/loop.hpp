@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "ballast/core/pinned.hpp"
+#include "ballast/core/time.hpp"
+#include "ballast/net/handle.hpp"
+#include "ballast/net/watcher.hpp"
+
+namespace ballast::net {
+
+class Bell;
+
+/// One thread's events. Everything made with a loop is used on that thread, and destroyed before the loop.
+class Loop : Pinned {
+ public:
+  Loop();
+  ~Loop();
+
+  /// Runs until `stop`.
+  void run();
+  void stop();
+
+  /// Has `task` run on the loop's thread. Thread-safe.
+  void post(std::move_only_function<void()> task);
+
+  /// When the event now being handled was taken up.
+  [[nodiscard]] Instant now() const { return now_; }
+  Instant read_clock() { return now_ = std::chrono::steady_clock::now(); }
+
+  [[nodiscard]] uv_loop_t* native() { return &loop_; }
+
+ private:
+  friend Bell;
+
+  void answer_other_threads();
+  Bell* next_bell();
+
+  uv_loop_t loop_{};
+  Instant now_;
+  Handle<uv_async_t> nudge_;
+
+  std::mutex mutex_;
+  std::vector<std::move_only_function<void()>> tasks_;
+  std::deque<Bell*> bells_;
+};
+
+/// Lets another thread wake a watcher. Its owner must make sure that no ring overlaps its destruction.
+class Bell : Pinned {
+ public:
+  Bell(Loop& loop, Watcher& watcher) : loop_{loop}, watcher_{watcher} {}
+  ~Bell() {
+    if (has_rung_) silence();
+  }
+
+  void ring();
+
+ private:
+  friend Loop;
+
+  void silence();
+
+  Loop& loop_;
+  Watcher& watcher_;
+  bool has_rung_ = false;
+};
+
+}  // namespace ballast::net

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "ballast/net/buffer.hpp"
+#include "ballast/net/descriptor.hpp"
+#include "ballast/net/poll.hpp"
+
+namespace ballast::net {
+
+/// A connected stream socket with a buffer each way. It reads ahead until its input is full, and wakes its
+/// watcher when more has come, when the peer has closed, and when a congested output has moved.
+class Socket final : Watcher, Pinned {
+ public:
+  Socket(Loop& loop, Descriptor descriptor, Watcher& watcher);
+
+  /// Valid until `consume`, or until control returns to the loop.
+  [[nodiscard]] std::string_view input() const { return input_.view(); }
+  void consume(std::size_t count) {
+    input_.consume(count);
+    if (full_ && count > 0) resume_reading();
+  }
+
+  /// Nothing will follow what `input` holds.
+  [[nodiscard]] bool input_ended() const { return input_ended_; }
+  /// The peer has closed its sending side, though not all that it sent may have been read.
+  [[nodiscard]] bool peer_closed() const { return peer_closed_; }
+  /// The connection was reset, so bytes may have been lost in either direction.
+  [[nodiscard]] bool broken() const { return broken_; }
+
+  /// For composing small things in place. They leave with the next `flush`.
+  [[nodiscard]] Buffer& output() { return output_; }
+  /// Small writes are gathered. A large one is sent at once, and copied only as far as it does not fit.
+  void write(std::string_view bytes);
+  void flush() {
+    if (!output_.empty() && !congested_) transmit({});
+  }
+
+  /// The kernel takes no more for now. A writer should stop until it is woken.
+  [[nodiscard]] bool congested() const { return congested_; }
+  [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
+
+  /// Tells the peer that nothing more comes. The output must be empty.
+  void end_output();
+  /// Makes closing reset the connection, which the peer cannot take for an orderly end.
+  void reset_on_close();
+
+ private:
+  void wake() override;
+  bool receive();
+  void transmit(std::string_view more);
+  void resume_reading();
+  void update_poll();
+
+  Watcher& watcher_;
+  Descriptor descriptor_;
+  Poll poll_;
+  Buffer input_;
+  Buffer output_;
+  std::uint64_t bytes_sent_ = 0;
+  bool full_ = false;
+  bool congested_ = false;
+  bool input_ended_ = false;
+  bool peer_closed_ = false;
+  bool broken_ = false;
+};
+
+}  // namespace ballast::net

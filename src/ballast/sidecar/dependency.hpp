@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <string_view>
+
+#include "ballast/config/model.hpp"
+#include "ballast/core/pipeline.hpp"
+
+namespace ballast::sidecar {
+
+/// One set of rules, and the live state of the calls that follow them.
+struct Route {
+  /// For the requests that match no configured route, its `match` is empty.
+  const config::Route config;
+  Pipeline pipeline;
+
+  Route(config::Route settings, Listener listener)
+      : config{std::move(settings)}, pipeline{config.rules.policy, std::move(listener)} {}
+  Route(config::Route settings, Route& unmatched)
+      : config{std::move(settings)},
+        pipeline{config.rules.policy,
+                 unmatched.pipeline,
+                 {.rate_limit = config.own_rate_limit, .bulkhead = config.own_bulkhead}} {}
+};
+
+/// A dependency, or the service itself. All workers share it.
+class Dependency : Pinned {
+ public:
+  /// `config` must outlive it.
+  Dependency(const config::Dependency& config, bool inbound);
+
+  [[nodiscard]] const config::Dependency& config() const { return config_; }
+  [[nodiscard]] bool is_inbound() const { return inbound_; }
+
+  /// The first is for the requests that match none of the others, and has the endpoints' health.
+  [[nodiscard]] std::deque<Route>& routes() { return routes_; }
+
+  [[nodiscard]] Route& route_for(std::string_view method, std::string_view target) {
+    return config_.routes.empty() ? routes_.front() : match(method, target);
+  }
+
+ private:
+  Route& match(std::string_view method, std::string_view target);
+
+  const config::Dependency& config_;
+  bool inbound_;
+  std::deque<Route> routes_;
+};
+
+/// `inbound` first, if there is one.
+using Dependencies = std::deque<Dependency>;
+
+}  // namespace ballast::sidecar

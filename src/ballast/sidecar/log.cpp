@@ -1,0 +1,37 @@
+#include "ballast/sidecar/log.hpp"
+
+#include <spdlog/async.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+namespace ballast::sidecar {
+namespace {
+
+spdlog::logger& logger() {
+  constexpr std::size_t backlog = 256;
+  static const auto writer = std::make_shared<spdlog::details::thread_pool>(backlog, 1);
+  static const auto logger = [] {
+    auto made =
+        std::make_shared<spdlog::async_logger>("ballast", std::make_shared<spdlog::sinks::stderr_sink_st>(),
+                                               writer, spdlog::async_overflow_policy::overrun_oldest);
+    made->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
+    return made;
+  }();
+  return *logger;
+}
+
+}  // namespace
+
+void log_info(std::string_view message) { logger().info(message); }
+
+void log_warning(std::string_view message) { logger().warn(message); }
+
+void log_event(const Event& event) {
+  if (event.kind == Event::Kind::breaker_changed) {
+    logger().log(event.breaker == BreakerState::open ? spdlog::level::warn : spdlog::level::info,
+                 "{}: the breaker is {}", event.policy, name_of(event.breaker));
+  } else if (event.kind == Event::Kind::endpoint_ejected) {
+    logger().warn("{}: {} fails more than its peers and is ejected", event.policy, event.endpoint);
+  }
+}
+
+}  // namespace ballast::sidecar

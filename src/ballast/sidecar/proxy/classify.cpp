@@ -1,0 +1,58 @@
+#include "ballast/sidecar/proxy/classify.hpp"
+
+#include <algorithm>
+
+#include "ballast/http/retry_after.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+bool is_safe_method(std::string_view method) {
+  return method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "TRACE";
+}
+
+}  // namespace
+
+bool is_read(const http::Head& request, const config::Route& route) {
+  return route.read_only ? *route.read_only : is_safe_method(request.method);
+}
+
+Safety safety_of(const http::Head& request, const config::Route& route) {
+  using config::Idempotent;
+  const Idempotent rule = route.rules.idempotent;
+  if (rule == Idempotent::never && !route.read_only.value_or(false)) return Safety::write;
+  if (is_read(request, route)) return Safety::read_only;
+  if (rule == Idempotent::always || request.method == "PUT" || request.method == "DELETE")
+    return Safety::idempotent;
+  const http::Field* key = rule == Idempotent::keyed ? request.find(http::Known::idempotency_key) : nullptr;
+  return key != nullptr && !key->value.empty() ? Safety::idempotent : Safety::write;
+}
+
+Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
+  if (reply.status < 400) return Outcome::success();
+  const bool listed = std::ranges::find(rules.retry_statuses, reply.status) != rules.retry_statuses.end();
+  Outcome outcome{.reason = Reason::caller_fault, .transient = listed};
+  if (reply.status == 429) outcome.reason = Reason::overloaded;
+  if (reply.status >= 500) outcome.reason = Reason::failed;
+  if (const http::Field* wait = listed ? reply.find(http::Known::retry_after) : nullptr) {
+    outcome.retry_after = http::parse_retry_after(wait->value, std::chrono::system_clock::now());
+  }
+  return outcome;
+}
+
+Outcome outcome_of(const http::ClientStream& stream) {
+  using State = http::ClientStream::State;
+  if (stream.state() == State::out_of_resources) return Outcome::refused(Reason::out_of_resources);
+  Outcome outcome = stream.has_sent() ? Outcome::connection_lost() : Outcome::never_sent();
+  outcome.stale_connection = stream.state() == State::stale;
+  return outcome;
+}
+
+bool is_event_stream(const http::Head& reply) {
+  const http::Field* type = reply.length ? nullptr : reply.find(http::Known::content_type);
+  if (type == nullptr) return false;
+  std::string_view value = type->value;
+  return http::same_token(http::pop_member(value, ';'), "text/event-stream");
+}
+
+}  // namespace ballast::sidecar

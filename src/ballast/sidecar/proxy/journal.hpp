@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "ballast/core/outcome.hpp"
+#include "ballast/http/head.hpp"
+
+namespace ballast::sidecar {
+
+/// What became of one request. Its views last only while it is being noted.
+struct JournalEntry {
+  std::string_view dependency{};
+  std::string_view route{};
+  /// Null if what came could not be read as a request.
+  const http::Head* request = nullptr;
+  /// Zero if the caller left before a reply began.
+  unsigned status = 0;
+  /// The name of a `Reason`, or of a fault in the request, such as "bad-request".
+  std::string_view reason{};
+  Executed executed = Executed::no;
+  std::uint32_t attempts = 0;
+  /// Of the last attempt.
+  std::string_view endpoint{};
+  /// The kind of fallback that answered, if one did.
+  std::string_view degraded{};
+  /// Until the reply's last byte was handed over.
+  Duration took{};
+  std::uint64_t request_bytes = 0;
+  std::uint64_t reply_bytes = 0;
+};
+
+/// Is told of every request, on the worker that served it. It must not block.
+class Journal {
+ public:
+  virtual void note(const JournalEntry& entry) = 0;
+
+ protected:
+  ~Journal() = default;
+};
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ballast/http/stream.hpp"
+#include "ballast/sidecar/proxy/upload.hpp"
+
+namespace ballast::sidecar {
+
+/// The endpoint's side of one attempt.
+struct Leg {
+  explicit operator bool() const { return stream != nullptr; }
+
+  http::ClientStreamPtr stream{};
+  /// The final head, once it has come.
+  http::HeadPtr reply{};
+  Upload::Cursor upload{};
+  std::uint32_t attempt = 0;
+  bool begun = false;
+};
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,61 @@
+#include "ballast/sidecar/proxy/problem.hpp"
+
+#include <array>
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include "ballast/http/status.hpp"
+
+namespace ballast::sidecar {
+
+Problem problem_for(Reason reason) {
+  const auto problem = [reason](unsigned status, std::string_view proxy_error, std::string_view detail) {
+    return Problem{.status = status, .reason = name_of(reason), .proxy_error = proxy_error, .detail = detail};
+  };
+  switch (reason) {
+    case Reason::rate_limited: return problem(429, "http_request_error", "The rate limit is used up.");
+    case Reason::breaker_open:
+      return problem(503, "destination_unavailable",
+                     "The breaker is open: recent calls failed or were slow.");
+    case Reason::bulkhead_full:
+      return problem(503, "connection_limit_reached", "As many calls as are allowed are already running.");
+    case Reason::out_of_resources:
+      return problem(503, "proxy_internal_error", "Ballast has no descriptor left for a connection.");
+    case Reason::timeout: return problem(504, "http_response_timeout", "No reply came in time.");
+    case Reason::unreachable: return problem(502, "destination_unavailable", "No connection could be made.");
+    default: return problem(502, "connection_terminated", "The connection ended without a valid reply.");
+  }
+}
+
+Problem problem_for(const http::Rejection& rejection) {
+  return {.status = rejection.status,
+          .reason = rejection.status == 408 ? "caller-too-slow" : "bad-request",
+          .proxy_error = "http_request_error",
+          .detail = rejection.why};
+}
+
+void report(http::ServerStream& caller, const Problem& problem, Executed executed, Duration retry_after) {
+  // In buffers on the stack, because refusing must stay cheap when every call is refused.
+  fmt::memory_buffer body;
+  fmt::format_to(fmt::appender{body},
+                 FMT_COMPILE(R"({{"title":"{}","status":{},"detail":"{}","reason":"{}","executed":"{}"}})"
+                             "\n"),
+                 http::phrase_of(problem.status), problem.status, problem.detail, problem.reason,
+                 name_of(executed));
+  fmt::memory_buffer proxy_status;
+  fmt::format_to(fmt::appender{proxy_status}, FMT_COMPILE("ballast; error={}"), problem.proxy_error);
+  const fmt::format_int seconds{std::chrono::ceil<std::chrono::seconds>(retry_after).count()};
+
+  const auto fields = std::to_array<http::Field>({
+      {.name = "Content-Type", .value = "application/problem+json"},
+      {.name = "Ballast-Reason", .value = problem.reason},
+      {.name = "Ballast-Executed", .value = name_of(executed)},
+      {.name = "Proxy-Status", .value = {proxy_status.data(), proxy_status.size()}},
+      {.name = "Retry-After", .value = {seconds.data(), seconds.size()}},
+  });
+  const std::size_t count = fields.size() - (retry_after > Duration::zero() ? 0 : 1);
+  http::answer(caller, problem.status, http::Fields{fields}.first(count), {body.data(), body.size()});
+}
+
+}  // namespace ballast::sidecar

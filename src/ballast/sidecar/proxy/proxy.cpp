@@ -1,0 +1,37 @@
+#include "ballast/sidecar/proxy/proxy.hpp"
+
+#include "ballast/sidecar/proxy/exchange.hpp"
+
+namespace ballast::sidecar {
+
+Proxy::Proxy(net::Loop& loop, Dependency& dependency, Journal* journal, std::uint64_t seed)
+    : loop_{loop},
+      dependency_{dependency},
+      journal_{journal},
+      random_{seed},
+      pools_(dependency.config().endpoints.size()) {}
+
+std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
+  return std::make_unique<Exchange>(*this, stream);
+}
+
+void Proxy::reject(http::ServerStream& stream, const http::Rejection& rejection) {
+  const Problem problem = problem_for(rejection);
+  report(stream, problem, Executed::no);
+  if (journal_ != nullptr) {
+    journal_->note(
+        {.dependency = dependency_.config().name, .status = problem.status, .reason = problem.reason});
+  }
+}
+
+http::Pool& Proxy::pool(std::size_t endpoint) {
+  std::unique_ptr<http::Pool>& pool = pools_[endpoint];
+  if (!pool) {
+    const config::Dependency& config = dependency_.config();
+    const auto& [host, port] = config.endpoints[endpoint];
+    pool = std::make_unique<http::Pool>(loop_, host, port, config.max_connection_age);
+  }
+  return *pool;
+}
+
+}  // namespace ballast::sidecar

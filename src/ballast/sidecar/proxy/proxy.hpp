@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ballast/core/random.hpp"
+#include "ballast/http/pool.hpp"
+#include "ballast/http/service.hpp"
+#include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/proxy/journal.hpp"
+
+namespace ballast::sidecar {
+
+/// One worker's part in serving a dependency: its connections to the endpoints.
+class Proxy final : public http::Service, Pinned {
+ public:
+  /// `journal` may be null.
+  Proxy(net::Loop& loop, Dependency& dependency, Journal* journal, std::uint64_t seed);
+
+  [[nodiscard]] std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override;
+  void reject(http::ServerStream& stream, const http::Rejection& rejection) override;
+
+  [[nodiscard]] net::Loop& loop() { return loop_; }
+  [[nodiscard]] Dependency& dependency() { return dependency_; }
+  [[nodiscard]] Journal* journal() { return journal_; }
+  [[nodiscard]] std::uint64_t seed() { return random_.bits(); }
+  [[nodiscard]] http::Pool& pool(std::size_t endpoint);
+
+ private:
+  net::Loop& loop_;
+  Dependency& dependency_;
+  Journal* journal_;
+  Random random_;
+  std::vector<std::unique_ptr<http::Pool>> pools_;  // each is made on first use
+};
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,80 @@
+#include "ballast/sidecar/proxy/upload.hpp"
+
+#include <algorithm>
+
+namespace ballast::sidecar {
+namespace {
+
+/// Many servers ignore Expect. After this long without their 100 Continue, the caller gets ours.
+constexpr Duration continue_after = std::chrono::milliseconds{250};
+
+}  // namespace
+
+Upload::Status Upload::pump(http::ClientStream& endpoint, Cursor& cursor, Instant now) {
+  if (cursor.done) return Status::done;
+  if (cursor.sent < received_) endpoint.write(std::string_view{kept_}.substr(cursor.sent));
+  cursor.sent = received_;
+
+  while (!ended_) {
+    if (endpoint.congested() || endpoint.stopped_listening()) {
+      stop_waiting(now);
+      return Status::blocked;
+    }
+    const http::Piece piece = caller_.read();
+    if (piece.kind == http::Piece::Kind::pending) return wait_for_caller(now);
+    stop_waiting(now);
+    if (piece.kind == http::Piece::Kind::broken) return Status::broken;
+    ended_ = piece.kind == http::Piece::Kind::end;
+    for (const http::Field& field : piece.trailers) trailers_.emplace_back(field.name, field.value);
+    keep(piece.data);
+    endpoint.write(piece.data);
+    cursor.sent = received_;
+  }
+  finish(endpoint);
+  cursor.done = true;
+  return Status::done;
+}
+
+void Upload::keep(std::string_view data) {
+  const std::uint64_t whole = caller_.request().length.value_or(received_ + data.size());
+  if (can_replay() && whole <= rules_.replay_limit) {
+    kept_.append(data);
+  } else if (!kept_.empty()) {
+    std::string{}.swap(kept_);
+  }
+  received_ += data.size();
+}
+
+void Upload::finish(http::ClientStream& endpoint) const {
+  std::vector<http::Field> trailers;
+  trailers.reserve(trailers_.size());
+  for (const auto& [name, value] : trailers_) trailers.push_back({.name = name, .value = value});
+  endpoint.finish(trailers);
+}
+
+Upload::Status Upload::wait_for_caller(Instant now) {
+  starved_since_ = std::min(starved_since_, now);
+  if (caller_.awaits_continue() && now >= after(starved_since_, continue_after)) {
+    http::Head go_ahead;
+    go_ahead.status = 100;
+    go_ahead.phrase = "Continue";
+    caller_.inform(go_ahead);
+  }
+  return now >= patience_ends() ? Status::too_slow : Status::starved;
+}
+
+void Upload::stop_waiting(Instant now) { waited_ += between(std::exchange(starved_since_, never), now); }
+
+Instant Upload::patience_ends() const {
+  const double earned_seconds = static_cast<double>(received_) / static_cast<double>(rules_.min_body_rate);
+  const Duration earned =
+      rules_.min_body_rate == 0 ? forever : scaled(std::chrono::seconds{1}, earned_seconds);
+  const Duration behind = waited_ - std::min(waited_, earned);
+  return after(starved_since_, rules_.idle_timeout - behind);
+}
+
+Instant Upload::wake_while_starved() const {
+  return std::min(patience_ends(), caller_.awaits_continue() ? after(starved_since_, continue_after) : never);
+}
+
+}  // namespace ballast::sidecar
