@@ -1,6 +1,7 @@
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -129,15 +130,12 @@ TEST(Load, ReadsDurations) {
 }
 
 TEST(Load, ReadsRates) {
-  const std::vector<std::pair<std::string, Rate>> cases{{"100/s", {100, 1s}},
-                                                        {"5/min", {5, 1min}},
-                                                        {"1/h", {1, 1h}},
-                                                        {"10 / 30s", {10, 30s}},
-                                                        {"0.5/s", {0.5, 1s}}};
-  for (const auto& [text, expected] : cases) {
+  const std::vector<std::tuple<std::string, double, Duration>> cases{
+      {"100/s", 100, 1s}, {"5/min", 5, 1min}, {"1/h", 1, 1h}, {"10 / 30s", 10, 30s}, {"0.5/s", 0.5, 1s}};
+  for (const auto& [text, calls, per] : cases) {
     const Rate rate = policy_with("rate_limit: {rate: " + text + "}").rate_limit.rate.value_or(Rate{});
-    EXPECT_DOUBLE_EQ(rate.calls, expected.calls) << text;
-    EXPECT_EQ(rate.per, expected.per) << text;
+    EXPECT_DOUBLE_EQ(rate.calls, calls) << text;
+    EXPECT_EQ(rate.per, per) << text;
   }
 }
 

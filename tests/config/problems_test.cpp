@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <tuple>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -12,11 +13,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-struct Case {
-  std::string text;
-  int line;
-  std::string message;
-};
+/// A text, the line of its problem, and a part of the message.
+using Case = std::tuple<std::string, int, std::string>;
 
 /// Each text has exactly one problem.
 void expect_each(const std::vector<Case>& cases, Purpose purpose = Purpose::sidecar) {

@@ -16,7 +16,7 @@
 namespace ballast::config {
 namespace {
 
-using Form = Node::Form;
+using Form = Value::Form;
 
 constexpr std::size_t deepest_nesting = 32;
 constexpr std::size_t largest_expansion = 16 * mebibyte;
@@ -37,7 +37,7 @@ class Builder final : public YAML::EventHandler {
  public:
   explicit Builder(Report& report) : report_{&report} {}
 
-  [[nodiscard]] NodePtr root() const { return root_; }
+  [[nodiscard]] ValuePtr root() const { return root_; }
   /// Where the last thing that was understood began.
   [[nodiscard]] int last_line() const { return last_line_; }
   [[nodiscard]] int innermost_line() const { return open_.empty() ? last_line_ : open_.back().node.line; }
@@ -83,7 +83,7 @@ class Builder final : public YAML::EventHandler {
 
  private:
   struct Open {
-    Node node;
+    Value node;
     YAML::anchor_t anchor;
   };
 
@@ -110,14 +110,14 @@ class Builder final : public YAML::EventHandler {
     finish(std::move(node), anchor);
   }
 
-  void finish(Node node, YAML::anchor_t anchor) {
+  void finish(Value node, YAML::anchor_t anchor) {
     node.weight += weight_of_a_node;
-    const auto finished = std::make_shared<const Node>(std::move(node));
+    const auto finished = std::make_shared<const Value>(std::move(node));
     if (anchor != YAML::NullAnchor) anchors_[anchor] = finished;
     attach(finished);
   }
 
-  void attach(const NodePtr& node) {
+  void attach(const ValuePtr& node) {
     if (open_.empty()) {
       root_ = node;
       return;
@@ -127,12 +127,12 @@ class Builder final : public YAML::EventHandler {
   }
 
   /// Turns alternating keys and values into entries. A mapping's own keys win over those that it merges.
-  std::vector<Entry> paired(const std::vector<NodePtr>& parts) {
+  std::vector<Entry> paired(const std::vector<ValuePtr>& parts) {
     std::vector<Entry> entries;
     std::vector<Entry> merged;
     std::map<std::string, int> lines;
     for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
-      const Node& key = *parts[i];
+      const Value& key = *parts[i];
       if (key.form != Form::scalar) {
         throw Refusal{
             key.line,
@@ -153,7 +153,7 @@ class Builder final : public YAML::EventHandler {
     return entries;
   }
 
-  std::vector<Entry> entries_to_merge(const NodePtr& value, int line) {
+  std::vector<Entry> entries_to_merge(const ValuePtr& value, int line) {
     std::vector<Entry> entries;
     for (const auto& source : value->form == Form::list ? value->items : std::vector{value}) {
       if (source->form != Form::mapping) report_->add(line, "`<<` merges only mappings, as in `<<: *common`");
@@ -163,9 +163,9 @@ class Builder final : public YAML::EventHandler {
   }
 
   Report* report_;
-  NodePtr root_;
+  ValuePtr root_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, NodePtr> anchors_;
+  std::map<YAML::anchor_t, ValuePtr> anchors_;
   std::size_t expansion_ = 0;
   int documents_ = 0;
   int document_line_ = 1;
@@ -204,7 +204,7 @@ std::string terminated(std::string_view text) {
 
 }  // namespace
 
-NodePtr read_document(std::string_view text, Report& report) {
+ValuePtr read_document(std::string_view text, Report& report) {
   Builder builder{report};
   try {
     if (text.size() > largest_file) throw Refusal{1, "the file is larger than the limit of 2 MiB"};

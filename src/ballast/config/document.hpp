@@ -16,28 +16,28 @@ namespace ballast::config {
 inline constexpr std::size_t mebibyte = std::size_t{1024} * 1024;
 inline constexpr std::size_t largest_file = 2 * mebibyte;
 
-struct Node;
-using NodePtr = std::shared_ptr<const Node>;
+struct Value;
+using ValuePtr = std::shared_ptr<const Value>;
 
 struct Entry {
   std::string key;
   int line;
-  NodePtr value;
+  ValuePtr value;
 };
 
-struct Node {
+struct Value {
   enum class Form : std::uint8_t { nothing, scalar, list, mapping };
 
   Form form = Form::nothing;
   int line = 1;
   std::string text{};
-  std::vector<NodePtr> items{};
+  std::vector<ValuePtr> items{};
   std::vector<Entry> entries{};
   /// Roughly the bytes that it would take with its aliases written out.
   std::size_t weight = 0;
 };
 
 /// The one document in `text`, or null, with the cause in `report`, if it cannot be read at all.
-[[nodiscard]] NodePtr read_document(std::string_view text, Report& report);
+[[nodiscard]] ValuePtr read_document(std::string_view text, Report& report);
 
 }  // namespace ballast::config

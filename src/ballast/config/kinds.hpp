@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -15,14 +16,21 @@ namespace ballast::config {
 
 /// A single value, which `parse` turns into a `Parsed<T>`.
 template <class Parse, class T = typename std::invoke_result_t<Parse, std::string_view>::value_type>
-Kind<T> scalar(std::string_view name, Parse parse) {
-  return {{.name = name}, [=](const Field& field, T& value) {
+Kind<T> scalar(std::string_view name, const Parse& parse) {
+  return {{.name = name},
+          [parse = std::function<Parsed<T>(std::string_view)>{parse}](const Field& field, T& value) {
             if (!field.expect_scalar()) return false;
             auto parsed = parse(trimmed(field.node->text));
             if (!field.accept(parsed, field.node->text)) return false;
             value = std::move(*parsed);
             return true;
           }};
+}
+
+/// A value with a reader of its own.
+template <class T>
+Kind<T> compound(std::string_view name, bool (*read)(const Field&, T&)) {
+  return {.shape = {.name = name}, .read = read};
 }
 
 template <class T>
@@ -41,7 +49,7 @@ Kind<T> one_of(const std::vector<std::pair<std::string_view, T>>& choices) {
 
 /// `kind`, or `off` for the given value.
 template <class T, class Stored>
-Kind<Stored> or_off(Kind<T> kind, Stored when_off) {
+Kind<Stored> or_off(Kind<T> kind, const Stored& when_off) {
   kind.shape.words.emplace_back("off");
   return {kind.shape, [when_off, read = kind.read](const Field& field, Stored& stored) {
             stored = when_off;

@@ -93,7 +93,7 @@ class Loader {
     for (const Address& endpoint : dependency.endpoints) policy.endpoints.push_back(to_string(endpoint));
     check_policy(policy, dependency.lines, *report_);
 
-    if (const auto routes = field.find("routes"); routes && routes->node->form != Node::Form::nothing) {
+    if (const auto routes = field.find("routes"); routes && routes->node->form != Value::Form::nothing) {
       dependency.routes = read_routes(*routes, dependency);
     }
     return dependency;
@@ -155,7 +155,7 @@ std::string to_string(const Problem& problem) {
 std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
                                                 Purpose purpose) {
   Report report{name};
-  if (const NodePtr root = read_document(text, report)) {
+  if (const ValuePtr root = read_document(text, report)) {
     File file = Loader{purpose, report}.read_file(
         {.node = root.get(), .key = "", .line = root->line, .report = &report});
     check_listeners(file, report);

@@ -19,7 +19,7 @@ auto duration() { return scalar("duration", parse_duration); }
 auto name() { return scalar("name", parse_name); }
 auto percentage() { return scalar("percentage", parse_percentage); }
 auto status() { return scalar("status", parse_status); }
-Kind<bool> stage() { return {{.name = "stage", .words = {"on", "off"}}, read_stage}; }
+Kind<bool> stage() { return {.shape = {.name = "stage", .words = {"on", "off"}}, .read = read_stage}; }
 
 auto positive_duration() {
   return only_if(
@@ -117,7 +117,7 @@ Table<Rules> rules_keys() {
                                               {"always", Idempotent::always},
                                               {"never", Idempotent::never}});
   const auto fallbacks =
-      or_off(list_of("fallbacks", Kind<Fallback>{{}, read_fallback}), std::vector<Fallback>{});
+      or_off(list_of("fallbacks", compound("fallback", read_fallback)), std::vector<Fallback>{});
   const auto byte_rate = scalar("byte rate", parse_byte_rate);
   return Table<S>{
       Place::policy,
@@ -133,17 +133,17 @@ Table<Rules> rules_keys() {
 }
 
 Table<Fallback> fallback_keys() {
-  return {Place::fallback, {{"static", {{.name = "static reply"}, read_static_reply}, "A fixed reply."}}};
+  return {Place::fallback, {{"static", compound("static reply", read_static_reply), "A fixed reply."}}};
 }
 
 Table<StaticReply> static_reply_keys() {
   using S = StaticReply;
-  const Kind<decltype(S::headers)> headers{{.name = "headers"}, read_headers};
+
   return {Place::static_reply,
           {
               {"status", status(), &S::status, "The reply's status."},
-              {"headers", headers, &S::headers, "The reply's headers."},
-              {"body", Kind<std::string>{{.name = "text"}, read_body}, &S::body, "The reply's body."},
+              {"headers", compound("headers", read_headers), &S::headers, "The reply's headers."},
+              {"body", compound("text", read_body), &S::body, "The reply's body."},
           }};
 }
 
@@ -151,7 +151,7 @@ Table<Route> route_keys() {
   return Table<Route>{
       Place::route,
       {
-          {"match", {{.name = "match"}, read_match}, "The requests that take this route."},
+          {"match", compound("match", read_match), "The requests that take this route."},
           {"read_only", scalar("switch", parse_switch), &Route::read_only, "Whether they are reads."},
       }}
       .with(&Route::rules, rules_keys());
@@ -159,7 +159,7 @@ Table<Route> route_keys() {
 
 Table<Dependency> dependency_keys() {
   using S = Dependency;
-  const Kind<std::vector<Address>> endpoints{{.name = "addresses"}, read_endpoints};
+  const auto endpoints = compound("addresses", read_endpoints);
   const auto protocol = one_of<Protocol>({{"http1", Protocol::http1}});
   const auto criticality =
       one_of<Criticality>({{"strong", Criticality::strong}, {"weak", Criticality::weak}});

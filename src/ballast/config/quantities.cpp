@@ -7,14 +7,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace ballast::config {
 namespace {
 
-struct Unit {
-  std::string_view name;
-  double worth;
-};
+/// A name, and its worth in nanoseconds or bytes.
+using Unit = std::pair<std::string_view, double>;
 
 constexpr double second = 1e9;
 constexpr double minute = 60 * second;
@@ -54,8 +53,8 @@ constexpr double longest_duration = 3650 * day;
 constexpr double largest_count = 1e9;
 
 std::optional<double> worth_of(std::string_view name, std::span<const Unit> units) {
-  const auto unit = std::ranges::find(units, name, &Unit::name);
-  return unit == units.end() ? std::nullopt : std::optional{unit->worth};
+  const auto unit = std::ranges::find(units, name, &Unit::first);
+  return unit == units.end() ? std::nullopt : std::optional{unit->second};
 }
 
 struct Leading {
@@ -68,7 +67,8 @@ Parsed<Leading> leading_number(std::string_view text, std::string_view expected)
   if (text.starts_with('-')) return std::unexpected{"it must not be negative"};
   if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), std::to_address(text.end()), number);
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
   if (error != std::errc{} || !std::isfinite(number) || std::signbit(number)) {
     return std::unexpected{"write " + std::string{expected}};
   }

@@ -8,7 +8,7 @@
 namespace ballast::config {
 namespace {
 
-using Form = Node::Form;
+using Form = Value::Form;
 
 struct Unsupported {
   std::string_view key;
@@ -70,7 +70,7 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   for (const Key& key : keys) {
     if (prefix_of(key.name) == prefix) siblings.push_back(leaf_of(key.name));
   }
-  const std::string name = prefix + entry.key;
+  std::string name = prefix + entry.key;
   const auto is_this = [&](const Unsupported& row) {
     return row.value.empty() && (row.key == name || row.key == mapping.key + "." + entry.key);
   };

@@ -20,7 +20,7 @@ inline constexpr int unreadable = 0;
 
 /// A value in the document, with what is needed to complain about it.
 struct Field {
-  const Node* node;
+  const Value* node;
   std::string key;
   int line;
   Report* report;

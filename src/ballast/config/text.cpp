@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cwchar>
 #include <locale>
-#include <numeric>
 #include <vector>
 
 namespace ballast::config {
@@ -40,7 +39,7 @@ bool is_invisible(char32_t point) {
 /// The fewest insertions, deletions, changes and swaps of neighbours that turn `from` into `to`.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (std::size_t j = 0; j < row.size(); ++j) row[j] = j;
   auto above = row;
   auto two_above = row;
   for (std::size_t i = 1; i <= from.size(); ++i) {

@@ -11,7 +11,7 @@ namespace ballast::config {
 
 bool read_stage(const Field& field, bool& enabled) {
   const auto switched = parse_switch(trimmed(field.node->text));
-  if (!switched && field.node->form != Node::Form::mapping) {
+  if (!switched && field.node->form != Value::Form::mapping) {
     field.refuse("must be `on`, `off`, or a mapping with its keys indented below it");
     return false;
   }
