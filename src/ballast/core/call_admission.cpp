@@ -3,7 +3,7 @@
 namespace ballast {
 
 void Call::admit(Instant now) {
-  if (now >= deadline()) return decide(Reason::timeout, now);
+  if (now >= deadline()) decide(Reason::timeout, now);
   if (phase_ == Phase::arriving) pass_rate_limit(now);
   if (phase_ == Phase::pacing && now >= due_) pass_breaker_and_bulkhead(now);
   if (phase_ == Phase::queueing) wait_for_permit(now);
@@ -13,7 +13,8 @@ void Call::pass_rate_limit(Instant now) {
   const Turn turn = pipeline_.rate_limiter_.acquire(now, between(now, deadline()) - Duration{1});
   if (!turn.granted) {
     ending_.retry_after = turn.wait;
-    return decide(Reason::rate_limited, now);
+    decide(Reason::rate_limited, now);
+    return;
   }
   phase_ = Phase::pacing;
   due_ = after(now, turn.wait);
@@ -21,12 +22,19 @@ void Call::pass_rate_limit(Instant now) {
 
 void Call::pass_breaker_and_bulkhead(Instant now) {
   pass_ = pipeline_.breaker_.admit(now);
-  if (!pass_) return refuse_at_breaker(now);
+  if (!pass_) {
+    refuse_at_breaker(now);
+    return;
+  }
   permit_ = pipeline_.bulkhead_.try_acquire();
-  if (permit_) return enter(now);
-  if (!pipeline_.bulkhead_.has_queue()) return decide(Reason::bulkhead_full, now);
-  phase_ = Phase::queueing;
-  due_ = waiter_.emplace(pipeline_.bulkhead_, waker_, now).gives_up();
+  if (permit_) {
+    enter(now);
+  } else if (pipeline_.bulkhead_.has_queue()) {
+    phase_ = Phase::queueing;
+    due_ = waiter_.emplace(pipeline_.bulkhead_, waker_, now).gives_up();
+  } else {
+    decide(Reason::bulkhead_full, now);
+  }
 }
 
 void Call::wait_for_permit(Instant now) {
@@ -37,8 +45,11 @@ void Call::wait_for_permit(Instant now) {
   }
   waiter_.reset();
   // The calls that held the permits may have opened the breaker meanwhile.
-  if (!breaker_still_allows(now)) return refuse_at_breaker(now);
-  enter(now);
+  if (breaker_still_allows(now)) {
+    enter(now);
+  } else {
+    refuse_at_breaker(now);
+  }
 }
 
 bool Call::breaker_still_allows(Instant now) {

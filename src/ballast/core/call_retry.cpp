@@ -3,7 +3,10 @@
 namespace ballast {
 
 void Call::follow_up(const Outcome& outcome, Instant now) {
-  if (now >= deadline()) return decide(ending_.reason, now);
+  if (now >= deadline()) {
+    decide(ending_.reason, now);
+    return;
+  }
 
   Duration wait{};
   if (may_resend_for_free(outcome)) {
@@ -11,7 +14,10 @@ void Call::follow_up(const Outcome& outcome, Instant now) {
   } else {
     const RetrySettings& retry = pipeline_.settings().retry;
     wait = std::max(backoff_.next(retry, random_), outcome.retry_after);
-    if (const auto cause = objection(outcome, wait, now)) return refuse_retry(*cause, now);
+    if (const auto cause = objection(outcome, wait, now)) {
+      refuse_retry(*cause, now);
+      return;
+    }
     ++retries_;
   }
   due_ = after(now, wait);

@@ -37,7 +37,7 @@ void Budget::settle(Instant now) {
   Instant ends = second_ends_.load(std::memory_order_relaxed);
   if (now < ends) return;
   for (std::size_t i = 0; i < earnings_.size() && now >= ends; ++i, ends = after(ends, 1s)) {
-    std::shift_right(earnings_.begin(), earnings_.end(), 1);
+    std::ranges::rotate(earnings_, earnings_.end() - 1);
     earnings_.front() = 0;
   }
   second_ends_ = now < ends ? ends : after(now, 1s);
