@@ -21,9 +21,7 @@ constexpr std::size_t most_connection_options = 64;
 /// What has been seen of one message.
 struct Message {
   void add(const Field& field) {
-    // Beast unfolds a value that spans lines into a buffer of its own. The standard lets us refuse it.
-    const std::less_equal<const char*> not_after;
-    if (!not_after(input.begin(), field.value.data()) || !not_after(field.value.data(), input.end())) {
+    if (is_folded(field)) {
       verdict = Verdict::malformed;
     } else if (++field_count > field_limit) {
       verdict = Verdict::too_large;
@@ -32,6 +30,14 @@ struct Message {
     } else if (head != nullptr) {
       note_hop_by_hop(field);
     }
+  }
+
+  /// The standard lets us refuse a value that spans lines. Beast joins its parts in a buffer of its own.
+  [[nodiscard]] bool is_folded(const Field& field) const {
+    const std::less<const char*> before;
+    if (before(field.value.data(), input.begin()) || before(input.end(), field.value.data())) return true;
+    const std::string_view gap{field.name.end(), field.value.data()};
+    return gap.size() > 2 && gap.contains('\r');
   }
 
   void note_hop_by_hop(const Field& field) {
