@@ -17,9 +17,12 @@ Instant connect_limit(Instant start, Duration connect_timeout, Instant deadline)
 
 }  // namespace
 
-Action Call::next(Instant now) {
+// The path of a call that succeeds at once is inlined into `next` and `attempt_ended`. What it does not
+// need is marked `noinline`, here and in the stages.
+[[gnu::flatten]] Action Call::next(Instant now) {
   if (phase_ < Phase::trying) {
     admit(now);
+    if (phase_ == Phase::trying) return launch(now);
   } else if (phase_ == Phase::trying) {
     expire(now);
   }
@@ -63,7 +66,7 @@ Instant Call::next_wake() const {
 Action Call::launch(Instant now) {
   const std::uint8_t slot = flights_[0].state == Flight::State::vacant ? 0 : 1;
   const PolicySettings& settings = pipeline_.settings();
-  if (!any_running()) busy_since_ = now;
+  if (ending_.attempts == 0 || !any_running()) busy_since_ = now;
   if (ending_.attempts > 0) pipeline_.meter_.count(&Meter::Tallies::retries);
 
   Flight& flight = flights_[slot];
@@ -85,7 +88,7 @@ Action Call::launch(Instant now) {
   return {.kind = Action::Kind::start_attempt, .slot = slot};
 }
 
-void Call::expire(Instant now) {
+[[gnu::noinline]] void Call::expire(Instant now) {
   if (paused_at_ != never && now < next_wake()) return;
   resume(now);
   for (Flight& flight : flights_) {
@@ -119,7 +122,7 @@ void Call::committed(std::uint32_t attempt, Reason reason, Instant now) {
   succeed(*flight, reason, now);
 }
 
-void Call::attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now) {
+[[gnu::flatten]] void Call::attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now) {
   Flight* flight = find(attempt);
   if (flight == nullptr) return;
   resume(now);
@@ -161,7 +164,7 @@ void Call::succeed(Flight& flight, Reason reason, Instant now) {
   decide(reason, now);
 }
 
-void Call::fail(Flight& flight, Outcome outcome, Instant now) {
+[[gnu::noinline]] void Call::fail(Flight& flight, Outcome outcome, Instant now) {
   if (flight.state == Flight::State::connecting) outcome.executed = Executed::no;
   // A callee that was stopped at its deadline reports that in its own words.
   if (now >= flight.plan.deadline && outcome.reason != Reason::timeout && !is_refusal(outcome.reason) &&
@@ -202,7 +205,7 @@ bool Call::was_hurried(const Flight& flight, const Outcome& outcome, Instant now
 }
 
 /// An attempt that nobody waits for says nothing about the dependency, unless it has hung.
-void Call::abandon(Flight& flight, Instant now) {
+[[gnu::noinline]] void Call::abandon(Flight& flight, Instant now) {
   const Duration took = between(flight.began, now);
   const std::optional<Duration> p99 = pipeline_.latency_.p99();
   const bool hung = took > pipeline_.breaker_.slow_call() ||
@@ -243,7 +246,7 @@ void Call::give_evidence(Instant now) {
   due_ = never;
 }
 
-void Call::become_stream(Instant now) {
+[[gnu::noinline]] void Call::become_stream(Instant now) {
   for (Flight& flight : flights_) {
     if (flight.state != Flight::State::committed) continue;
     attempt_ended(flight.plan.number, Outcome::success(), now);
@@ -256,7 +259,8 @@ void Call::pause(Instant now) {
 }
 
 void Call::resume(Instant now) {
-  if (paused_at_ == never) return;
+  if (paused_at_ == never) [[likely]]
+    return;
   const Duration paused = between(std::exchange(paused_at_, never), now);
   own_deadline_ = after(own_deadline_, paused);
   busy_since_ += paused;
@@ -274,6 +278,8 @@ Call::Flight* Call::find(std::uint32_t attempt) {
   return nullptr;
 }
 
-bool Call::any_running() const { return std::ranges::any_of(flights_, &Flight::is_running); }
+bool Call::any_running() const {
+  return std::ranges::any_of(flights_, [](const Flight& flight) { return flight.is_running(); });
+}
 
 }  // namespace ballast

@@ -104,6 +104,9 @@ class Call : Pinned {
   struct Flight {
     enum class State : std::uint8_t { vacant, connecting, sent, committed, dropped };
 
+    // GCC would clear defaulted ones with a string instruction, which takes a tenth of a whole call.
+    Flight() {}  // NOLINT(modernize-use-equals-default)
+
     [[nodiscard]] bool is_running() const { return state == State::connecting || state == State::sent; }
     [[nodiscard]] Instant limit() const {
       return state == State::connecting ? plan.connect_deadline : plan.deadline;

@@ -37,7 +37,7 @@ void Call::pass_breaker_and_bulkhead(Instant now) {
   }
 }
 
-void Call::wait_for_permit(Instant now) {
+[[gnu::noinline]] void Call::wait_for_permit(Instant now) {
   if (waiter_) permit_ = waiter_->take();
   if (!permit_) {
     if (now >= due_) decide(Reason::bulkhead_full, now);
@@ -52,12 +52,12 @@ void Call::wait_for_permit(Instant now) {
   }
 }
 
-bool Call::breaker_still_allows(Instant now) {
+[[gnu::noinline]] bool Call::breaker_still_allows(Instant now) {
   Breaker& breaker = pipeline_.breaker_;
   return breaker.is_closed() || (pass_.is_probe() && breaker.status(now).state == BreakerState::half_open);
 }
 
-void Call::refuse_at_breaker(Instant now) {
+[[gnu::noinline]] void Call::refuse_at_breaker(Instant now) {
   ending_.retry_after = pipeline_.breaker_.retry_after(now);
   decide(Reason::breaker_open, now);
 }

@@ -51,7 +51,7 @@ std::optional<NoRetry> Call::objection(const Outcome& outcome, Duration wait, In
   return std::nullopt;
 }
 
-void Call::refuse_retry(NoRetry cause, Instant now) {
+[[gnu::noinline]] void Call::refuse_retry(NoRetry cause, Instant now) {
   pipeline_.meter_.count(cause);
   pipeline_.announce({.kind = Event::Kind::retry_refused, .reason = ending_.reason, .no_retry = cause});
   decide(ending_.reason, now);

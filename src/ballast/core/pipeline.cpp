@@ -58,7 +58,7 @@ void Pipeline::fell_back(Reason reason) {
   announce({.kind = Event::Kind::fell_back, .reason = reason});
 }
 
-void Pipeline::announce(Event event) const {
+[[gnu::noinline]] void Pipeline::announce(Event event) const {
   if (!listener_) return;
   event.policy = settings_.name;
   listener_(event);

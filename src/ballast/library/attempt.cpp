@@ -17,7 +17,7 @@ struct Attempt::Fuse {
   std::unique_ptr<detail::Alarm> alarm;
 };
 
-void Attempt::Defuse::operator()(Fuse* fuse) const { delete fuse; }
+[[gnu::noinline]] void Attempt::Defuse::operator()(Fuse* fuse) const { delete fuse; }
 
 std::stop_token Attempt::stop_token() const {
   if (watch_ == Watch::driver) return stop_;

@@ -44,22 +44,22 @@ Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChang
   enter(BreakerState::closed, {});
 }
 
-Breaker::Permit Breaker::admit_guarded(Instant now) {
+[[gnu::noinline]] Breaker::Ticket Breaker::admit_guarded(Instant now) {
   const Change change{*this};
   catch_up(now);
-  if (is_closed()) return {*this, {.generation = generation_, .probe = false}};
+  if (is_closed()) return {.generation = generation_, .probe = false};
   if (state_ != BreakerState::half_open || probes_out_ + probe_results_.calls >= settings_.probes) return {};
   ++probes_out_;
   until_ = after(now, probe_patience_);
-  return {*this, {.generation = generation_, .probe = true}};
+  return {.generation = generation_, .probe = true};
 }
 
-void Breaker::free_probe(std::uint64_t generation) {
+[[gnu::noinline]] void Breaker::free_probe(std::uint64_t generation) {
   const std::scoped_lock lock{mutex_};
   if (generation == generation_) --probes_out_;
 }
 
-void Breaker::record_guarded(std::uint64_t generation, Evidence evidence, Instant now) {
+[[gnu::noinline]] void Breaker::record_guarded(std::uint64_t generation, Evidence evidence, Instant now) {
   const Change change{*this};
   if (generation != generation_) return;
   const Results result{.calls = 1, .failed = evidence.failed ? 1U : 0U, .slow = evidence.slow ? 1U : 0U};

@@ -57,7 +57,7 @@ class Breaker : Pinned {
     [[nodiscard]] bool is_probe() const { return breaker_ && breaker_.get_deleter().probe; }
 
     /// Uses the permit up. Does nothing if it is empty.
-    void report(Evidence evidence, Instant now) {
+    void report(const Evidence& evidence, Instant now) {
       const std::uint64_t generation = breaker_.get_deleter().generation;
       if (Breaker* breaker = breaker_.release()) breaker->record(generation, evidence, now);
     }
@@ -72,7 +72,7 @@ class Breaker : Pinned {
       }
     };
 
-    Permit(Breaker& breaker, Unused ticket) : breaker_{&breaker, ticket} {}
+    Permit(Breaker* breaker, Unused ticket) : breaker_{breaker, ticket} {}
 
     std::unique_ptr<Breaker, Unused> breaker_{nullptr, {}};
   };
@@ -87,7 +87,9 @@ class Breaker : Pinned {
   /// An empty permit is a refusal.
   [[nodiscard]] Permit admit(Instant now) {
     const std::uint64_t generation = passing_.load(std::memory_order_acquire);
-    return generation != 0 ? Permit{*this, {.generation = generation, .probe = false}} : admit_guarded(now);
+    const Ticket ticket =
+        generation != 0 ? Ticket{.generation = generation, .probe = false} : admit_guarded(now);
+    return {ticket.generation != 0 ? this : nullptr, ticket};
   }
 
   /// Whether calls pass freely. Only then may retries start.
@@ -106,8 +108,10 @@ class Breaker : Pinned {
 
  private:
   class Change;
+  /// A permit in a form that stays in registers. Generation zero is a refusal.
+  using Ticket = Permit::Unused;
 
-  void record(std::uint64_t generation, Evidence evidence, Instant now) {
+  void record(std::uint64_t generation, const Evidence& evidence, Instant now) {
     if (!evidence.failed && !evidence.slow && generation == calm_.load(std::memory_order_relaxed) &&
         now < slice_ends_.load(std::memory_order_relaxed)) {
       good_calls_.increment();
@@ -116,7 +120,7 @@ class Breaker : Pinned {
     }
   }
 
-  Permit admit_guarded(Instant now);
+  Ticket admit_guarded(Instant now);
   void record_guarded(std::uint64_t generation, Evidence evidence, Instant now);
   void free_probe(std::uint64_t generation);
 

@@ -34,7 +34,7 @@ bool clearly_slower(Duration one, Duration other) {
 Balancer::Balancer(std::size_t endpoints, OnEjection on_ejection)
     : on_ejection_{std::move(on_ejection)}, endpoints_(endpoints) {}
 
-Balancer::Lease Balancer::choose(Instant now, Random& random, const Visits& visits) {
+[[gnu::noinline]] Balancer::Lease Balancer::choose(Instant now, Random& random, const Visits& visits) {
   const std::scoped_lock lock{mutex_};
   const Lease::Use use = size() == 1 ? Lease::Use{} : best_of_two(now, random, visits);
   Endpoint& chosen = endpoints_.at(use.endpoint);
@@ -82,12 +82,12 @@ Balancer::Lease::Use Balancer::better(std::uint32_t first, std::uint32_t second,
   return {.endpoint = trial ? slow : fast, .trial = trial};
 }
 
-void Balancer::release(std::uint32_t endpoint) {
+[[gnu::noinline]] void Balancer::release(std::uint32_t endpoint) {
   const std::scoped_lock lock{mutex_};
   --endpoints_[endpoint].in_flight;
 }
 
-void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now) {
+[[gnu::noinline]] void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now) {
   {
     const std::scoped_lock lock{mutex_};
     Endpoint& endpoint = endpoints_[use.endpoint];

@@ -12,7 +12,7 @@ SlidingWindow::SlidingWindow(Rate rate)
           checked(RateLimitSettings{.rate = rate, .algorithm = RateAlgorithm::sliding_window}).rate->calls)},
       span_{rate.per} {}
 
-Turn SlidingWindow::acquire(Instant now) {
+[[gnu::noinline]] Turn SlidingWindow::acquire(Instant now) {
   const std::scoped_lock lock{mutex_};
   auto oldest = groups_.begin();
   for (; oldest != groups_.end() && oldest->leaves <= now; ++oldest) admitted_ -= oldest->calls;

@@ -22,7 +22,7 @@ void Sleeper::sleep(Instant until, const std::stop_token& stop) {
   bell.wait_until(lock, until, [this] { return std::exchange(woken_, false); });
 }
 
-void Sleeper::idle(const Clock& clock, Instant until, const std::stop_token& stop) {
+[[gnu::noinline]] void Sleeper::idle(const Clock& clock, Instant until, const std::stop_token& stop) {
   if (!clock.is_manual() || until == never) return sleep(until, stop);
   std::unique_lock lock{mutex_};
   if (std::exchange(woken_, false)) return;
