@@ -1,0 +1,16 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
+find_package(fmt REQUIRED)
+
+ballast_layer(demo
+  SOURCES
+    caller.cpp
+    demo.cpp
+    figures.cpp
+    json.cpp
+    loopback.cpp
+    narrator.cpp
+    play.cpp
+    sample_service.cpp
+    scene.cpp
+    sidecar_process.cpp
+  HIDES ballast::core ballast::http Boost::json fmt::fmt)
