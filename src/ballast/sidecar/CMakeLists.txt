@@ -1,8 +1,16 @@
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
+# Its CMake package would also look for libcurl and a web server, which its core does not need.
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 
 ballast_layer(sidecar
   SOURCES
+    access_log.cpp
+    admin/metrics.cpp
+    admin/port.cpp
+    admin/status.cpp
     crew.cpp
     dependency.cpp
     log.cpp
@@ -17,4 +25,5 @@ ballast_layer(sidecar
     run.cpp
     worker.cpp
   USES ballast::config ballast::http
-  HIDES fmt::fmt spdlog::spdlog)
+  HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
+target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")

@@ -1,11 +1,16 @@
 #include "ballast/sidecar/run.hpp"
 
 #include <csignal>
+#include <cstdlib>
+#include <memory>
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include "ballast/net/signal.hpp"
+#include "ballast/sidecar/access_log.hpp"
+#include "ballast/sidecar/admin/port.hpp"
 #include "ballast/sidecar/crew.hpp"
 #include "ballast/sidecar/log.hpp"
 
@@ -13,14 +18,25 @@ namespace ballast::sidecar {
 namespace {
 
 constexpr Duration drain_limit = std::chrono::seconds{25};
+constexpr unsigned exit_limit_seconds = 3;
 
 std::vector<net::Descriptor> listen_for(std::string_view purpose, const config::Address& address) {
   try {
-    return net::listen_on(address.host, address.port);
+    std::vector<net::Descriptor> sockets = net::listen_on(address.host, address.port);
+    log_info(fmt::format("{}: listening on {}", purpose, to_string(address)));
+    return sockets;
   } catch (const std::system_error& error) {
     throw std::runtime_error{
         fmt::format("cannot listen on {} for {}: {}", to_string(address), purpose, error.code().message())};
   }
+}
+
+/// The usual limit of 1,024 would not even hold the listeners of a large file.
+void allow_all_descriptors() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::vector<Crew::Door> open_doors(Dependencies& dependencies) {
@@ -30,35 +46,75 @@ std::vector<Crew::Door> open_doors(Dependencies& dependencies) {
     for (net::Descriptor& socket : listen_for(config.name, config.listen)) {
       doors.push_back({.socket = std::move(socket), .dependency = index});
     }
-    log_info(fmt::format("{}: listening on {}", config.name, to_string(config.listen)));
   }
   return doors;
+}
+
+std::vector<net::Descriptor> open_probe(const config::File& file) {
+  if (!file.probe) return {};
+  return listen_for("probe", *file.probe);
+}
+
+/// Several sidecars on one host must be able to start without each naming an admin port.
+std::vector<net::Descriptor> open_admin(const config::File& file) {
+  if (!file.admin) return {};
+  try {
+    return listen_for("admin", *file.admin);
+  } catch (const std::runtime_error& error) {
+    if (file.admin_named) throw;
+    log_warning(fmt::format("{}; going on without it. Set `admin` to a free address", error.what()));
+    return {};
+  }
+}
+
+/// What is left is to flush the logs, and a reader who has stopped reading must not keep the process alive.
+void limit_exit() {
+  std::signal(SIGALRM, [](int /*number*/) { std::_Exit(EXIT_SUCCESS); });
+  ::alarm(exit_limit_seconds);
 }
 
 }  // namespace
 
 void run(const config::File& file) {
-  std::signal(SIGPIPE, SIG_IGN);  // whoever reads our logs may go away
+  // Whoever reads our logs may go away, and a file may reach its size limit.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  allow_all_descriptors();
+
+  net::Loop loop;
+  net::Callback stop{[&] { loop.stop(); }};
+  net::Callback decline{[] { log_warning("reloading is not supported; restart to apply a changed file"); }};
+  const net::Signal terminated{loop, SIGTERM, stop};
+  const net::Signal interrupted{loop, SIGINT, stop};
+  const net::Signal hung_up{loop, SIGHUP, decline};
 
   Dependencies dependencies;
   if (file.inbound) dependencies.emplace_back(*file.inbound, true);
   for (const config::Dependency& dependency : file.dependencies) dependencies.emplace_back(dependency, false);
 
-  net::Loop loop;
-  net::Callback stop{[&] { loop.stop(); }};
-  const net::Signal terminated{loop, SIGTERM, stop};
-  const net::Signal interrupted{loop, SIGINT, stop};
+  const auto access_log = file.access_log ? std::make_unique<AccessLog>(*file.access_log) : nullptr;
+  admin::Overview overview{.file = file,
+                           .dependencies = dependencies,
+                           .access_log = access_log.get(),
+                           .threads = file.threads.value_or(uv_available_parallelism()),
+                           .started = loop.now()};
 
+  // Every socket is bound before any is served, so whoever sees /ready can call. The admin port comes last,
+  // because its default yields to any address that the file names.
   const http::Patience patience{.head = file.head_timeout, .keep_alive = file.keep_alive};
-  Crew crew{file.threads.value_or(uv_available_parallelism()), open_doors(dependencies), dependencies,
-            patience, nullptr};
+  std::vector<Crew::Door> doors = open_doors(dependencies);
+  admin::Port probe{loop, open_probe(file), patience, overview, admin::Audience::anyone};
+  admin::Port admin{loop, open_admin(file), patience, overview, admin::Audience::operators};
+  Crew crew{overview.threads, std::move(doors), dependencies, patience, access_log.get()};
   loop.run();
 
+  overview.stopping = true;
   log_info("stopping once the calls in flight have finished; a second signal stops at once");
   net::Timer limit{loop, stop};
   limit.set(after(loop.now(), drain_limit));
   crew.drain([&] { loop.post([&] { loop.stop(); }); });
   loop.run();
+  limit_exit();
 }
 
 }  // namespace ballast::sidecar

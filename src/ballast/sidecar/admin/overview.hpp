@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ballast/sidecar/access_log.hpp"
+#include "ballast/sidecar/dependency.hpp"
+
+namespace ballast::sidecar::admin {
+
+/// What the operator can see of a running sidecar. It is used on the main thread.
+struct Overview {
+  const config::File& file;
+  Dependencies& dependencies;
+  /// Null if there is none.
+  const AccessLog* access_log = nullptr;
+  unsigned threads = 0;
+  Instant started{};
+  bool stopping = false;
+};
+
+}  // namespace ballast::sidecar::admin
