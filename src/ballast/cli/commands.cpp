@@ -1,0 +1,16 @@
+#include "ballast/cli/commands.hpp"
+
+#include <iostream>
+
+#include "ballast/config/load.hpp"
+
+namespace ballast::cli {
+
+std::optional<config::File> load_or_complain(const std::string& path) {
+  auto file = config::load(path);
+  if (file) return std::move(*file);
+  for (const config::Problem& problem : file.error()) std::cerr << to_string(problem) << '\n';
+  return std::nullopt;
+}
+
+}  // namespace ballast::cli

@@ -1,0 +1,14 @@
+#include "ballast/sidecar/run.hpp"
+
+#include "ballast/cli/commands.hpp"
+
+namespace ballast::cli {
+
+int run(const std::string& path) {
+  const std::optional<config::File> file = load_or_complain(path);
+  if (!file) return exit_misuse;
+  sidecar::run(*file);
+  return exit_fine;
+}
+
+}  // namespace ballast::cli
