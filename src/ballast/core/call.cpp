@@ -17,30 +17,37 @@ Instant connect_limit(Instant start, Duration connect_timeout, Instant deadline)
 
 }  // namespace
 
-// The path of a call that succeeds at once is inlined into `next` and `attempt_ended`. What it does not
-// need is marked `noinline`, here and in the stages.
-[[gnu::flatten]] Action Call::next(Instant now) {
-  if (phase_ < Phase::trying) {
-    admit(now);
-    if (phase_ == Phase::trying) return launch(now);
-  } else if (phase_ == Phase::trying) {
-    expire(now);
+// The path of a call that succeeds at once is inlined into `approach` and `attempt_ended`. What it does
+// not need is marked `noinline`, here and in the stages.
+Action Call::next(Instant now) {
+  if (phase_ < Phase::trying) return approach(now);
+  return phase_ == Phase::trying ? carry_on(now) : wind_down(now);
+}
+
+[[gnu::flatten, gnu::noinline]] Action Call::approach(Instant now) {
+  admit(now);
+  if (phase_ == Phase::trying) [[likely]]
+    return launch(now);
+  return wind_down(now);
+}
+
+[[gnu::noinline]] Action Call::carry_on(Instant now) {
+  expire(now);
+  const auto is_dropped = [](const Flight& flight) { return flight.state == Flight::State::dropped; };
+  if (phase_ == Phase::trying && now >= due_ && std::ranges::none_of(flights_, is_dropped)) {
+    // Things may have changed during the backoff.
+    if (resendable_ && breaker_still_allows(now)) return launch(now);
+    refuse_retry(resendable_ ? NoRetry::breaker : NoRetry::unsafe, now);
   }
+  return wind_down(now);
+}
+
+/// Cancels the attempts that were dropped, and then finishes if the call is decided.
+Action Call::wind_down(Instant now) {
   for (std::uint8_t slot = 0; slot < slots; ++slot) {
     if (flights_[slot].state == Flight::State::dropped) {
       flights_[slot].state = Flight::State::vacant;
       return {.kind = Action::Kind::cancel_attempt, .slot = slot};
-    }
-  }
-  if (phase_ == Phase::trying && now >= due_) {
-    // Things may have changed during the backoff.
-    const bool first = ending_.attempts == 0;
-    if (!first && !resendable_) {
-      refuse_retry(NoRetry::unsafe, now);
-    } else if (!first && !breaker_still_allows(now)) {
-      refuse_retry(NoRetry::breaker, now);
-    } else {
-      return launch(now);
     }
   }
   if (phase_ == Phase::decided) {
@@ -164,7 +171,7 @@ void Call::succeed(Flight& flight, Reason reason, Instant now) {
   decide(reason, now);
 }
 
-[[gnu::noinline]] void Call::fail(Flight& flight, Outcome outcome, Instant now) {
+[[gnu::cold, gnu::noinline]] void Call::fail(Flight& flight, Outcome outcome, Instant now) {
   if (flight.state == Flight::State::connecting) outcome.executed = Executed::no;
   // A callee that was stopped at its deadline reports that in its own words.
   if (now >= flight.plan.deadline && outcome.reason != Reason::timeout && !is_refusal(outcome.reason) &&
@@ -205,7 +212,7 @@ bool Call::was_hurried(const Flight& flight, const Outcome& outcome, Instant now
 }
 
 /// An attempt that nobody waits for says nothing about the dependency, unless it has hung.
-[[gnu::noinline]] void Call::abandon(Flight& flight, Instant now) {
+[[gnu::cold, gnu::noinline]] void Call::abandon(Flight& flight, Instant now) {
   const Duration took = between(flight.began, now);
   const std::optional<Duration> p99 = pipeline_.latency_.p99();
   const bool hung = took > pipeline_.breaker_.slow_call() ||
@@ -246,7 +253,7 @@ void Call::give_evidence(Instant now) {
   due_ = never;
 }
 
-[[gnu::noinline]] void Call::become_stream(Instant now) {
+[[gnu::cold, gnu::noinline]] void Call::become_stream(Instant now) {
   for (Flight& flight : flights_) {
     if (flight.state != Flight::State::committed) continue;
     attempt_ended(flight.plan.number, Outcome::success(), now);

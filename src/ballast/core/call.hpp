@@ -128,6 +128,9 @@ class Call : Pinned {
   [[nodiscard]] bool breaker_still_allows(Instant now);
 
   // call.cpp: attempts, and the end
+  Action approach(Instant now);
+  Action carry_on(Instant now);
+  Action wind_down(Instant now);
   Action launch(Instant now);
   void expire(Instant now);
   void succeed(Flight& flight, Reason reason, Instant now);

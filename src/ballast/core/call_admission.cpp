@@ -37,7 +37,7 @@ void Call::pass_breaker_and_bulkhead(Instant now) {
   }
 }
 
-[[gnu::noinline]] void Call::wait_for_permit(Instant now) {
+[[gnu::cold, gnu::noinline]] void Call::wait_for_permit(Instant now) {
   if (waiter_) permit_ = waiter_->take();
   if (!permit_) {
     if (now >= due_) decide(Reason::bulkhead_full, now);

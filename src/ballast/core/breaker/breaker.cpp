@@ -44,7 +44,7 @@ Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChang
   enter(BreakerState::closed, {});
 }
 
-[[gnu::noinline]] Breaker::Ticket Breaker::admit_guarded(Instant now) {
+[[gnu::cold, gnu::noinline]] Breaker::Ticket Breaker::admit_guarded(Instant now) {
   const Change change{*this};
   catch_up(now);
   if (is_closed()) return {.generation = generation_, .probe = false};
@@ -54,12 +54,13 @@ Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChang
   return {.generation = generation_, .probe = true};
 }
 
-[[gnu::noinline]] void Breaker::free_probe(std::uint64_t generation) {
+[[gnu::cold, gnu::noinline]] void Breaker::free_probe(std::uint64_t generation) {
   const std::scoped_lock lock{mutex_};
   if (generation == generation_) --probes_out_;
 }
 
-[[gnu::noinline]] void Breaker::record_guarded(std::uint64_t generation, Evidence evidence, Instant now) {
+[[gnu::cold, gnu::noinline]] void Breaker::record_guarded(std::uint64_t generation, Evidence evidence,
+                                                          Instant now) {
   const Change change{*this};
   if (generation != generation_) return;
   const Results result{.calls = 1, .failed = evidence.failed ? 1U : 0U, .slow = evidence.slow ? 1U : 0U};

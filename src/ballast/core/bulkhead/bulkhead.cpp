@@ -9,7 +9,7 @@ Bulkhead::Bulkhead(const BulkheadSettings& settings)
       max_queue_{settings.max_queue},
       max_wait_{settings.max_wait} {}
 
-[[gnu::noinline]] void Bulkhead::serve_queue() {
+[[gnu::cold, gnu::noinline]] void Bulkhead::serve_queue() {
   while (first_ != nullptr && occupy()) {
     Waiter& waiter = *first_;
     unlink(waiter);
@@ -32,7 +32,7 @@ void Bulkhead::unlink(Waiter& waiter) {
   --waiting_;
 }
 
-[[gnu::noinline]] Bulkhead::Waiter::Waiter(Bulkhead& bulkhead, Waker& waker, Instant now)
+[[gnu::cold, gnu::noinline]] Bulkhead::Waiter::Waiter(Bulkhead& bulkhead, Waker& waker, Instant now)
     : bulkhead_{bulkhead}, waker_{waker}, gives_up_{now} {
   const std::scoped_lock lock{bulkhead_.mutex_};
   if (bulkhead_.waiting_ >= bulkhead_.max_queue_) return;

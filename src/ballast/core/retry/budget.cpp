@@ -22,7 +22,7 @@ bool Budget::withdraw(Instant now) {
   return true;
 }
 
-[[gnu::noinline]] double Budget::balance(Instant now) {
+[[gnu::cold, gnu::noinline]] double Budget::balance(Instant now) {
   const std::scoped_lock lock{mutex_};
   settle(now);
   return static_cast<double>(balance_) / token;

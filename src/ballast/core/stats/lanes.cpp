@@ -6,7 +6,7 @@
 
 namespace ballast {
 
-[[gnu::noinline]] void Lane::assign() {
+[[gnu::cold, gnu::noinline]] void Lane::assign() {
   static constinit std::array<std::atomic<bool>, owned> occupied{};
   static constinit std::atomic<std::size_t> sharers{0};
 

@@ -29,7 +29,7 @@ class Lane {
 
   /// `tally` must belong to this lane.
   void add(Tally& tally, std::uint64_t amount = 1) const {
-    if (index_ < owned) {
+    if (index_ < owned) [[likely]] {
       tally.store(tally.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
     } else {
       tally.fetch_add(amount, std::memory_order_relaxed);

@@ -19,7 +19,7 @@ constexpr Duration old = 30s;
 
 }  // namespace
 
-[[gnu::noinline]] void LatencyTracker::sample(Duration latency, Instant now) {
+[[gnu::cold, gnu::noinline]] void LatencyTracker::sample(Duration latency, Instant now) {
   const double doublings = std::log2(in_seconds(std::max(latency, smallest)) / in_seconds(smallest));
   const auto bucket = std::min(static_cast<std::size_t>(doublings * buckets_per_doubling), bucket_count - 1);
 

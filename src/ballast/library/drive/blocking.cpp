@@ -16,15 +16,7 @@ namespace ballast::detail {
   while (true) {
     if (terms.stop.stop_requested()) call.cancel(now);
     const Action action = call.next(now);
-    if (action.kind == Action::Kind::finish) {
-      // Member by member, because a block copy would have to wait for the stores that have just set them.
-      const auto& [reason, executed, attempts, decided_by, retry_after] = call.ending();
-      return {.reason = reason,
-              .executed = executed,
-              .attempts = attempts,
-              .decided_by = decided_by,
-              .retry_after = retry_after};
-    }
+    if (action.kind == Action::Kind::finish) return call.ending();
     if (action.kind == Action::Kind::start_attempt) {
       const Attempt attempt{call.plan(action.slot), policy.pipeline.settings(), clock, terms.stop,
                             Attempt::Watch::alarm};

@@ -33,7 +33,8 @@ PolicyState::PolicyState(PolicySettings settings, const std::shared_ptr<PolicySt
       salt_{salt_for(options)} {}
 
 std::uint64_t PolicyState::draw_seed() {
-  if (options.seed) return salt_ + draws_.fetch_add(1, std::memory_order_relaxed);
+  if (options.seed) [[unlikely]]
+    return salt_ + draws_.fetch_add(1, std::memory_order_relaxed);
   // Each thread counts for itself, from a start of its own, so that no cache line is shared.
   static constinit thread_local std::uint64_t draws = 0;
   if (draws == 0) [[unlikely]]

@@ -12,7 +12,11 @@ namespace ballast {
 /// Where a policy gets the time: `steady_clock`'s, unless this is a copy of a `ManualClock`.
 class Clock {
  public:
-  [[nodiscard]] Instant now() const { return manual_ ? manual_->time.load() : detail::precise_now(); }
+  [[nodiscard]] Instant now() const {
+    if (manual_) [[unlikely]]
+      return manual_->time.load();
+    return detail::precise_now();
+  }
   [[nodiscard]] bool is_manual() const { return manual_ != nullptr; }
 
   // The rest is for drivers.

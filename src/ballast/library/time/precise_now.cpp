@@ -64,9 +64,11 @@ void move_anchor() {
 }  // namespace
 
 Instant precise_now() {
-  if (line.reach == 0) return exact_now();
+  if (line.reach == 0) [[unlikely]]
+    return exact_now();
   const std::uint64_t elapsed = ticks() - line.anchor_ticks;
-  if (elapsed >= line.reach) return exact_now();
+  if (elapsed >= line.reach) [[unlikely]]
+    return exact_now();
   const Duration since{static_cast<Duration::rep>((elapsed * line.slope) >> fraction_bits)};
   return line.latest = std::max(line.latest, line.anchor + since);
 }
