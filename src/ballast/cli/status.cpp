@@ -92,7 +92,7 @@ std::string report(const json::value& sidecar) {
   std::vector<Row> routes{{"DEPENDENCY", "ROUTE", "BREAKER", "CALLS", "FAILED", "REFUSED", "RETRIES",
                            "FALLBACKS", "PERMITS", "P50", "P99"}};
   std::vector<Row> endpoints{
-      {"DEPENDENCY", "ENDPOINT", "STATE", "ATTEMPTS", "FAILED", "FAILING", "IN FLIGHT", "LATENCY"}};
+      {"DEPENDENCY", "ENDPOINT", "STATE", "ATTEMPTS", "FAILED", "FAILING", "IN FLIGHT", "COST"}};
   for (const json::value& dependency : sidecar.at("dependencies").as_array()) {
     const std::string name = text(dependency.at("name"));
     const json::array& its_routes = dependency.at("routes").as_array();

@@ -1,0 +1,160 @@
+"""The admin port: its pages, its metrics and its status."""
+
+import json
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from harness import PATIENCE, Client, answer, eventually, free_address, in_turn, reply, request, section
+from prometheus_client.parser import text_string_to_metric_families
+
+PAGES = ["/", "/ready", "/metrics", "/api/status"]
+
+
+def families(sidecar):
+    return list(text_string_to_metric_families(sidecar.admin.call(target="/metrics").body.decode()))
+
+
+def metric(sidecar, name, by=None, **labels):
+    """The one sample with these labels; or, `by` a label, all those that are not zero."""
+    found = [
+        sample for family in families(sidecar) for sample in family.samples
+        if sample.name == f"ballast_{name}" and labels.items() <= sample.labels.items()]
+    if by:
+        return {sample.labels[by]: sample.value for sample in found if sample.value}
+    [sample] = found
+    return sample.value
+
+
+def status(sidecar):
+    return json.loads(sidecar.admin.call(target="/api/status").body)
+
+
+def test_pages_can_only_be_read(rig):
+    admin = rig.proxy(rig.backend()).admin
+    assert all(page.encode() in admin.call().body for page in PAGES)
+    assert admin.call(target="/ready?verbose").status == 200
+    assert admin.call(target="/nothing").status == 404
+    for page in PAGES:
+        refused = admin.call("POST", page, body=b"x")
+        assert (refused.status, refused["Allow"]) == (405, "GET, HEAD")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_head_gives_a_length_and_no_body(rig, page):
+    peer = rig.proxy(rig.backend()).admin.begin("HEAD", page)
+    got = peer.read_head()
+    assert got.status == 200 and int(got["Content-Length"]) > 0
+    assert peer.send(request(target="/ready")).read_reply().body == b"ready\n"
+
+
+def test_ready_gives_503_while_calls_finish(rig):
+    backend = rig.listener()
+    sidecar = rig.proxy(backend)
+    client, upstream = sidecar.begin(), backend.take_request()
+    sidecar.process.terminate()
+    eventually(lambda: sidecar.admin.call(target="/ready").status == 503)
+    assert (metric(sidecar, "ready"), status(sidecar)["ready"]) == (0, False)
+    upstream.send(reply())
+    assert client.read_reply().status == 200
+    client.close()
+    assert sidecar.process.wait(PATIENCE) == 0
+
+
+def test_sighup_changes_nothing(rig):
+    sidecar = rig.proxy(rig.backend())
+    sidecar.process.send_signal(signal.SIGHUP)
+    eventually(lambda: "reloading is not supported" in sidecar.stderr)
+    assert (sidecar.call().status, sidecar.admin.call(target="/ready").status) == (200, 200)
+
+
+def test_calls_and_retries_are_counted_by_route(rig):
+    backend = rig.backend(in_turn(reply(503), reply(), reply(404), reply(503)))
+    sidecar = rig.proxy(backend, retry={"backoff": "1ms"}, routes=[{"match": "POST /pay"}])
+    assert [got.status for got in [*sidecar.calls(2), sidecar.call("POST", "/pay")]] == [200, 404, 503]
+
+    assert metric(sidecar, "calls_total", by="reason", route="") == {"ok": 1, "caller-fault": 1}
+    assert metric(sidecar, "calls_total", by="reason", route="POST /pay") == {"failed": 1}
+    assert metric(sidecar, "attempts_total", by="route") == {"": 3, "POST /pay": 1}
+    assert metric(sidecar, "retries_total", by="route") == {"": 1}
+    assert metric(sidecar, "retry_ratio", route="") == pytest.approx(1 / 3)
+    assert metric(sidecar, "retries_refused_total", by="cause") == {"unsafe": 1}
+    assert 9 <= metric(sidecar, "retry_budget_tokens", route="") < 10
+    assert metric(sidecar, "endpoint_attempts_total", by="endpoint") == {str(backend.address): 4}
+    assert metric(sidecar, "endpoint_failures_total") == 2
+
+    [dependency] = status(sidecar)["dependencies"]
+    counted = [(route["match"], route["calls"]["ok"], route["retries"]) for route in dependency["routes"]]
+    assert counted == [("", 1, 1), ("POST /pay", 0, 0)]
+    assert [(one["address"], one["failures"]) for one in dependency["endpoints"]] == [(str(backend.address), 2)]
+
+
+def test_latency_buckets_are_cumulative_seconds(rig):
+    sidecar = rig.proxy(rig.backend(answer(delay=0.06)))
+    sidecar.calls(2)
+    buckets = {float(le): n for le, n in metric(sidecar, "call_duration_seconds_bucket", by="le").items()}
+    assert min(buckets) >= 0.1 and buckets[30] == buckets[float("inf")] == 2
+    assert metric(sidecar, "call_duration_seconds_count") == 2
+    assert 0.12 <= metric(sidecar, "call_duration_seconds_sum") < 2 * PATIENCE
+
+
+def test_an_open_breaker_and_its_fallbacks_show(rig):
+    breaker = {"min_calls": 2, "window": 2, "open_for": "10m"}
+    sidecar = rig.proxy(rig.backend(answer(500)), retry=False, breaker=breaker, fallback=[{"static": {"body": "x"}}])
+    assert metric(sidecar, "breaker_state", by="state") == {"closed": 1}
+    sidecar.calls(5)
+    assert metric(sidecar, "breaker_state", by="state") == {"open": 1}
+    assert metric(sidecar, "refusals_total", by="reason") == {"breaker-open": 3}
+    names = ["breaker_failure_ratio", "breaker_slow_ratio", "breaker_opened_total", "fallbacks_total"]
+    assert [metric(sidecar, name) for name in names] == [1, 0, 1, 5]
+    assert status(sidecar)["dependencies"][0]["routes"][0]["breaker"] == {
+        "state": "open", "window_calls": 2, "failure_rate": 1, "slow_rate": 0, "times_opened": 1}
+
+
+def test_permits_and_waiters_show(rig):
+    backend = rig.listener()
+    sidecar = rig.proxy(backend, timeout="10m", bulkhead={"limit": 1, "max_wait": "5m"})
+    assert metric(sidecar, "bulkhead_free_permits") == 1
+    sidecar.begin()
+    backend.take_request()
+    sidecar.begin()
+    eventually(lambda: metric(sidecar, "bulkhead_waiters") == 1)
+    names = ["bulkhead_permits", "bulkhead_free_permits", "endpoint_attempts_in_flight"]
+    assert [metric(sidecar, name) for name in names] == [1, 0, 1]
+
+
+def test_a_stage_that_is_off_has_no_figures(rig):
+    sidecar = rig.proxy(rig.backend(), breaker=False, bulkhead=False, retry=False)
+    assert not [family.name for family in families(sidecar) if re.search("breaker|bulkhead|budget", family.name)]
+    [route] = status(sidecar)["dependencies"][0]["routes"]
+    assert [route[key] for key in ("breaker", "bulkhead", "retry_tokens", "p50_seconds")] == [None] * 4
+
+
+def test_names_stay_text(rig):
+    name = 'a"} 1\\ <b>{}在庫'
+    sidecar = rig.sidecar(service=name, dependencies={name: section(rig.backend())})
+    sidecar.call()
+    assert metric(sidecar, "calls_total", by="dependency") == {name: 1}
+    assert (status(sidecar)["service"], status(sidecar)["dependencies"][0]["name"]) == (name, name)
+    assert sidecar.admin.call()["Content-Type"].startswith("text/plain")
+
+
+def test_many_dependencies_give_distinct_series_on_the_probe_port(rig):
+    probe, backend = Client(free_address()), rig.backend()
+    dependencies = {f"d{n}": section(backend, routes=[{"match": "GET /a"}]) for n in range(50)}
+    fewer_descriptors_than_listeners = ["prlimit", "--nofile=40:1024"]
+    rig.sidecar(fewer_descriptors_than_listeners, probe=str(probe.address), dependencies=dependencies)
+    lines = probe.call(target="/metrics").body.decode().splitlines()
+    series = [line.rpartition(" ")[0] for line in lines if not line.startswith("#")]
+    assert len(series) == len(set(series))
+    assert sum(name.startswith("ballast_attempts_total") for name in series) == 100
+
+
+def test_the_manual_lists_every_metric_with_its_type(rig):
+    sidecar = rig.sidecar(access_log="stdout", dependencies={"d": section(rig.backend())})
+    served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())
+    manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
+    assert sorted(served) == sorted(re.findall(r"^\| `(ballast_\w+)` \| (\w+)", manual, re.MULTILINE))
+    assert all(name.endswith("_total") == (kind == "counter") for name, kind in served)
+    assert metric(sidecar, "build_info", by="version") == {rig.ballast("--version").stdout.split()[1]: 1}
