@@ -5,8 +5,6 @@ set(tests library_test)
 
 if(BALLAST_ASIO)
   ballast_test(library_asio SOURCES asio_test.cpp USES ballast::asio)
-  # GCC cannot instrument the fences in Asio, which guard nothing that its mutexes do not.
-  target_compile_options(library_asio_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   list(APPEND tests library_asio_test)
 endif()
 if(BALLAST_YAML)

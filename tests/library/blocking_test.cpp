@@ -87,9 +87,9 @@ TEST_F(Blocking, ACallerWhoLeavesStopsTheCalleeAndIsNotHeldAgainstIt) {
 TEST_F(Blocking, LeavesNoTimerOrCallbackBehind) {
   const Policy policy = make();
   std::stop_source caller;
-  std::vector<std::stop_token> tokens;
-  for (int i = 0; i < 1000; ++i) {
-    tokens.push_back(*policy.call({.stop = caller.get_token()}, &Attempt::stop_token));
+  std::vector<std::stop_token> tokens(1000);
+  for (std::stop_token& token : tokens) {
+    token = *policy.call({.stop = caller.get_token()}, &Attempt::stop_token);
   }
   EXPECT_EQ(clock.pending(), 0);
   caller.request_stop();

@@ -81,8 +81,8 @@ TEST_F(Pool, ARetryOvertakesAStuckAttemptThatOutlivesPoolAndPolicy) {
 
 TEST_F(Pool, ACallerWhoLeavesStopsTheCallee) {
   const std::stop_source caller;
-  const auto callee = [](const Attempt& attempt, std::stop_source source) {
-    source.request_stop();
+  const auto callee = [](const Attempt& attempt, const std::stop_source& source) {
+    std::stop_source{source}.request_stop();
     await([&] { return attempt.stop_token().stop_requested(); });
   };
   EXPECT_EQ(make().call({.stop = caller.get_token()}, pool.isolate(callee, caller)).reason(),

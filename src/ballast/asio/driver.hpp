@@ -56,7 +56,10 @@ class AsioDriver : StrandHolder,
     if (is_finished()) return;
     if (terms_.stop.stop_requested()) cancel();
     advance();
-    if (!is_finished()) return set_timer();
+    if (!is_finished()) {
+      set_timer();
+      return;
+    }
     timer_.cancel();
     alarm_.reset();
     on_stop_.reset();
@@ -67,7 +70,7 @@ class AsioDriver : StrandHolder,
 
   /// Starts the attempt in `slot`. `done` gets its reply on any thread.
   template <class Operation>
-  void start(std::size_t slot, Operation operation, auto done) {
+  void start(std::size_t slot, Operation operation, const auto& done) {
     const auto signal = signals_.at(slot) = std::make_shared<boost::asio::cancellation_signal>();
     const auto dress = [&](auto handler) {
       return boost::asio::bind_executor(

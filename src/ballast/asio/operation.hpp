@@ -81,7 +81,7 @@ struct AsyncWork {
   using Made = typename Completing<boost::asio::completion_signature_of_t<Operation>>::type;
 
   /// `dress` gives a handler its executor and cancellation slot.
-  static void start(const auto& /*executor*/, Operation operation, auto dress, auto done) {
+  static void start(const auto& /*executor*/, Operation operation, auto dress, const auto& done) {
     std::move(operation)(dress([done](auto... arguments) { done(completion(std::move(arguments)...)); }));
   }
 };
@@ -90,7 +90,8 @@ template <class R, class Executor>
 struct AsyncWork<boost::asio::awaitable<R, Executor>> {
   using Made = Reply<ValueOf<R>>;
 
-  static void start(const auto& executor, boost::asio::awaitable<R, Executor> work, auto dress, auto done) {
+  static void start(const auto& executor, boost::asio::awaitable<R, Executor> work, auto dress,
+                    const auto& done) {
     boost::asio::co_spawn(executor, await(std::move(work)),
                           dress([done](const std::exception_ptr& exception, Made reply) {
                             if (exception) reply.cause = Cause::thrown(exception);

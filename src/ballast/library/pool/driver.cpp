@@ -73,7 +73,10 @@ class PoolDriver final : RemoteDriver {
 
   void wait() {
     const Clock& clock = policy().options.clock;
-    if (is_idle() || !clock.is_manual()) return mailbox_->sleeper.idle(clock, next_wake(), stop_);
+    if (is_idle() || !clock.is_manual()) {
+      mailbox_->sleeper.idle(clock, next_wake(), stop_);
+      return;
+    }
     // Skipping ahead would time out a callee that takes no virtual time at all.
     const auto alarm = clock.alarm(next_wake(), [mailbox = mailbox_] { mailbox->sleeper.wake(); });
     mailbox_->sleeper.sleep(never, stop_);

@@ -23,7 +23,10 @@ void Sleeper::sleep(Instant until, const std::stop_token& stop) {
 }
 
 [[gnu::noinline]] void Sleeper::idle(const Clock& clock, Instant until, const std::stop_token& stop) {
-  if (!clock.is_manual() || until == never) return sleep(until, stop);
+  if (!clock.is_manual() || until == never) {
+    sleep(until, stop);
+    return;
+  }
   std::unique_lock lock{mutex_};
   if (std::exchange(woken_, false)) return;
   lock.unlock();
