@@ -32,15 +32,23 @@ Fetch::Fetch(net::Loop& loop, Pool& pool, Request request, OnDone on_done)
 }
 
 void Fetch::wake() {
-  if (loop_.now() >= deadline_) return end(std::unexpected{Error::timeout});
+  std::optional<Result> result = advance();
+  if (!result) return;
+  timer_.set(never);
+  stream_.reset();
+  std::exchange(on_done_, {})(std::move(*result));
+}
+
+std::optional<Fetch::Result> Fetch::advance() {
+  if (loop_.now() >= deadline_) return std::unexpected{Error::timeout};
   if (stream_->state() == State::open && !sent_) send();
   while (stream_->state() == State::open && !reply_.head) {
     HeadPtr head = stream_->receive();
     if (!head) break;
     if (head->status >= 200) reply_.head = std::move(head);
   }
-  if (stream_->state() > State::open) return end(std::unexpected{error_in(stream_->state())});
-  if (reply_.head) receive();
+  if (stream_->state() > State::open) return std::unexpected{error_in(stream_->state())};
+  return reply_.head ? read_body() : std::nullopt;
 }
 
 void Fetch::send() {
@@ -56,20 +64,15 @@ void Fetch::send() {
   sent_ = true;
 }
 
-void Fetch::receive() {
+std::optional<Fetch::Result> Fetch::read_body() {
   Piece piece = stream_->read();
   for (; piece.kind == Piece::Kind::data; piece = stream_->read()) {
     reply_.body += piece.data;
-    if (reply_.body.size() > request_.largest_body) return end(std::unexpected{Error::too_large});
+    if (reply_.body.size() > request_.largest_body) return std::unexpected{Error::too_large};
   }
-  if (piece.kind == Piece::Kind::end) return end(std::move(reply_));
-  if (piece.kind == Piece::Kind::broken) end(std::unexpected{Error::lost});
-}
-
-void Fetch::end(Result result) {
-  timer_.set(never);
-  stream_.reset();
-  std::exchange(on_done_, {})(std::move(result));
+  if (piece.kind == Piece::Kind::end) return std::move(reply_);
+  if (piece.kind == Piece::Kind::broken) return std::unexpected{Error::lost};
+  return std::nullopt;
 }
 
 std::string_view describe(Fetch::Error error) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <expected>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,8 +25,8 @@ class Fetch final : net::Watcher, Pinned {
   };
 
   struct Reply {
-    HeadPtr head{};
-    std::string body{};
+    HeadPtr head;
+    std::string body;
   };
 
   enum class Error : std::uint8_t { unreachable, out_of_resources, lost, malformed, too_large, timeout };
@@ -41,8 +42,8 @@ class Fetch final : net::Watcher, Pinned {
  private:
   void wake() override;
   void send();
-  void receive();
-  void end(Result result);
+  [[nodiscard]] std::optional<Result> advance();
+  [[nodiscard]] std::optional<Result> read_body();
 
   net::Loop& loop_;
   Request request_;
