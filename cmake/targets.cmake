@@ -8,10 +8,11 @@ function(ballast_configure target)
   endif()
 endfunction()
 
-# ballast_layer(NAME SOURCES file... [USES target...] [HIDES target...]) makes ballast::NAME.
-# USES names what its headers need, and HIDES what only its sources do.
+# ballast_layer(NAME [UNITY] SOURCES file... [USES target...] [HIDES target...]) makes ballast::NAME.
+# USES names what its headers need, and HIDES what only its sources do. UNITY compiles it as one
+# translation unit, which is quicker and lets its files be inlined into each other with any linker flags.
 function(ballast_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;HIDES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "UNITY" "" "SOURCES;USES;HIDES")
   add_library(ballast_${name} STATIC ${layer_SOURCES})
   add_library(ballast::${name} ALIAS ballast_${name})
   set_target_properties(ballast_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
@@ -19,5 +20,8 @@ function(ballast_layer name)
   target_include_directories(ballast_${name} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(ballast_${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
+  if(layer_UNITY AND NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(ballast_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   ballast_configure(ballast_${name})
 endfunction()

@@ -1,4 +1,4 @@
-ballast_layer(core SOURCES
+ballast_layer(core UNITY SOURCES
   breaker/breaker.cpp
   breaker/window.cpp
   bulkhead/bulkhead.cpp
@@ -16,8 +16,3 @@ ballast_layer(core SOURCES
   stats/lanes.cpp
   stats/latency.cpp
   stats/meter.cpp)
-
-# As one translation unit the stages are inlined into each other, whatever flags a user links with.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(ballast_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()

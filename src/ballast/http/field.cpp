@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <stdexcept>
 
 namespace ballast::http {
@@ -51,12 +52,30 @@ constexpr auto places = [] {
   return table;
 }();
 
+/// Our names hold only letters and dashes, and no other character of a token equals those but for bit 5.
+bool is_spelling_of(std::string_view known, std::string_view token) {
+  if (known.size() != token.size()) return false;
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  if (known.size() < word) return same_token(known, token);
+  const auto same_word_at = [&](std::size_t offset) {
+    std::uint64_t ours = 0;
+    std::uint64_t theirs = 0;
+    std::memcpy(&ours, known.data() + offset, word);
+    std::memcpy(&theirs, token.data() + offset, word);
+    return ours == (theirs | 0x2020202020202020U);
+  };
+  for (std::size_t offset = 0; offset + word < known.size(); offset += word) {
+    if (!same_word_at(offset)) return false;
+  }
+  return same_word_at(known.size() - word);
+}
+
 }  // namespace
 
 Known recognise(std::string_view name) {
   const std::size_t position = name.empty() ? names.size() : places[place_of(name)];
-  return position < names.size() && same_token(name, names[position].text) ? names[position].known
-                                                                           : Known::other;
+  return position < names.size() && is_spelling_of(names[position].text, name) ? names[position].known
+                                                                               : Known::other;
 }
 
 bool same_token(std::string_view one, std::string_view other) {

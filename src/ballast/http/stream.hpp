@@ -79,6 +79,8 @@ class ClientStream : public Stream {
   /// Starts the request once the stream is open. `finish` must follow even without a body.
   virtual void send(const Head& request, Fields extra) = 0;
   virtual void flush() = 0;
+  /// Cheaper, but lost if the stream is let go of before the loop next waits.
+  virtual void flush_soon() = 0;
 
   /// Whether any byte of the request has left this process.
   [[nodiscard]] virtual bool has_sent() const = 0;

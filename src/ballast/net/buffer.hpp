@@ -19,6 +19,7 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
   [[nodiscard]] bool empty() const { return begin_ == end_; }
   [[nodiscard]] std::string_view view() const { return {begin_, end_}; }
+  [[nodiscard]] std::span<char> bytes() { return {begin_, end_}; }
 
   /// Room for at least `count` more bytes, to be filled and then committed. It may move the contents.
   [[nodiscard]] std::span<char> prepare(std::size_t count) {
@@ -44,7 +45,7 @@ class Buffer {
 
  private:
   struct Block {
-    static constexpr std::size_t spares = 16;
+    static constexpr std::size_t spares = 160;  // enough for a full batch each way
 
     void clear() {
       if (capacity > usual_capacity) *this = {};

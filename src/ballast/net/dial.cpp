@@ -52,6 +52,7 @@ void Dial::give_up_address() {
 }
 
 void Dial::wake() {
+  loop_.read_clock();
   if (!poll_) {
     untried_ = host_.addresses();
     try_addresses();

@@ -46,6 +46,7 @@ Listener::Listener(Loop& loop, Descriptor socket, OnConnection on_connection)
 }
 
 void Listener::wake() {
+  loop_.read_clock();
   for (int turn = 0; turn < accepts_per_turn; ++turn) {
     Descriptor connection{::accept4(socket_.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (connection) {

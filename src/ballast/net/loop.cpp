@@ -7,11 +7,15 @@ namespace ballast::net {
 Loop::Loop() {
   check(uv_loop_init(&loop_), "starting an event loop");
   read_clock();
+  before_waiting_ = make_handle(uv_prepare_init, &loop_, this);
+  uv_prepare_start(before_waiting_.get(),
+                   [](uv_prepare_t* handle) { static_cast<Loop*>(handle->data)->run_batches(); });
   nudge_ = make_handle(uv_async_init, &loop_, this,
                        [](uv_async_t* handle) { static_cast<Loop*>(handle->data)->answer_other_threads(); });
 }
 
 Loop::~Loop() {
+  before_waiting_.reset();
   nudge_.reset();
   uv_run(&loop_, UV_RUN_DEFAULT);  // frees the closed handles
   uv_loop_close(&loop_);
@@ -25,6 +29,15 @@ void Loop::post(std::move_only_function<void()> task) {
   const std::scoped_lock lock{mutex_};
   tasks_.push_back(std::move(task));
   uv_async_send(nudge_.get());
+}
+
+void Loop::run_batches() {
+  do {
+    courier_.run(reads_);
+    read_clock();
+    news_.run([](Watcher& watcher) { watcher.wake(); });
+    courier_.run(sends_);
+  } while (news_.size() > 0);
 }
 
 void Loop::answer_other_threads() {

@@ -7,6 +7,7 @@
 
 #include "ballast/core/pinned.hpp"
 #include "ballast/core/time.hpp"
+#include "ballast/net/courier.hpp"
 #include "ballast/net/handle.hpp"
 #include "ballast/net/watcher.hpp"
 
@@ -15,6 +16,9 @@ namespace ballast::net {
 class Bell;
 
 /// One thread's events. Everything made with a loop is used on that thread, and destroyed before the loop.
+///
+/// Each turn reads every ready socket, then handles what was read, and then sends. Entering the kernel costs
+/// as much as handling a request, so doing the three in batches is much cheaper than interleaving them.
 class Loop : Pinned {
  public:
   Loop();
@@ -31,16 +35,31 @@ class Loop : Pinned {
   [[nodiscard]] Instant now() const { return now_; }
   Instant read_clock() { return now_ = std::chrono::steady_clock::now(); }
 
+  [[nodiscard]] Batch<Transfer>& reads() { return reads_; }
+  [[nodiscard]] Batch<Watcher>& news() { return news_; }
+  [[nodiscard]] Batch<Transfer>& sends() { return sends_; }
+  /// Runs the batches early if they are large, because each entry holds a buffer.
+  void limit_batches() {
+    if (news_.size() >= Courier::capacity) run_batches();
+  }
+
   [[nodiscard]] uv_loop_t* native() { return &loop_; }
 
  private:
   friend Bell;
+
+  void run_batches();
 
   void answer_other_threads();
   Bell* next_bell();
 
   uv_loop_t loop_{};
   Instant now_;
+  Batch<Transfer> reads_;
+  Batch<Watcher> news_;
+  Batch<Transfer> sends_;
+  Courier courier_;
+  Handle<uv_prepare_t> before_waiting_;
   Handle<uv_async_t> nudge_;
 
   std::mutex mutex_;

@@ -4,11 +4,12 @@
 
 namespace ballast::net {
 
-/// Wakes a watcher for as long as a descriptor is ready. Destroy it before the descriptor is closed.
+/// Wakes a watcher for as long as a descriptor is ready, and leaves it to read the loop's clock. Destroy it
+/// before the descriptor is closed.
 class Poll : Pinned {
  public:
   Poll(Loop& loop, int descriptor, Watcher& watcher)
-      : loop_{loop}, watcher_{watcher}, handle_{make_handle(uv_poll_init, loop.native(), this, descriptor)} {}
+      : watcher_{watcher}, handle_{make_handle(uv_poll_init, loop.native(), this, descriptor)} {}
 
   /// `events` is a set of `uv_poll_event`. Only a change costs a system call.
   void watch(int events) {
@@ -28,11 +29,10 @@ class Poll : Pinned {
     auto& self = *static_cast<Poll*>(handle->data);
     self.ready_ = events;
     self.failed_ = status < 0;
-    self.loop_.read_clock();
+
     self.watcher_.wake();
   }
 
-  Loop& loop_;
   Watcher& watcher_;
   Handle<uv_poll_t> handle_;
   int watched_ = 0;

@@ -12,78 +12,101 @@ namespace {
 constexpr std::size_t worth_its_own_send = std::size_t{16} * 1024;
 constexpr std::size_t worth_a_read = 2048;
 
-bool would_block() { return errno == EAGAIN || errno == EINTR; }
+bool would_block(std::ptrdiff_t result) { return result == -EAGAIN || result == -EINTR; }
 
-ssize_t send_both(int descriptor, std::string_view first, std::string_view second) {
-  if (second.empty()) return ::send(descriptor, first.data(), first.size(), MSG_NOSIGNAL);
-  std::array parts{iovec{.iov_base = const_cast<char*>(first.data()), .iov_len = first.size()},
+std::ptrdiff_t send_both(int descriptor, std::span<char> first, std::string_view second) {
+  std::array parts{iovec{.iov_base = first.data(), .iov_len = first.size()},
                    iovec{.iov_base = const_cast<char*>(second.data()), .iov_len = second.size()}};
   msghdr message{};
   message.msg_iov = parts.data();
   message.msg_iovlen = parts.size();
-  return ::sendmsg(descriptor, &message, MSG_NOSIGNAL);
+  const ssize_t count = ::sendmsg(descriptor, &message, MSG_NOSIGNAL);
+  return count < 0 ? -errno : count;
 }
 
 }  // namespace
 
 Socket::Socket(Loop& loop, Descriptor descriptor, Watcher& watcher)
-    : watcher_{watcher}, descriptor_{std::move(descriptor)}, poll_{loop, descriptor_.number(), *this} {
+    : loop_{loop},
+      news_{loop.news(), watcher},
+      read_{loop.reads(), receiver_},
+      send_{loop.sends(), sender_},
+      descriptor_{std::move(descriptor)},
+      poll_{loop, descriptor_.number(), *this} {
   update_poll();
 }
 
 void Socket::wake() {
   if (poll_.failed()) [[unlikely]] {
-    // What came before the reset may be a whole reply, and there is no later chance to read it.
-    while (!input_ended_ && receive()) continue;
-    broken_ = input_ended_ = peer_closed_ = true;
-    congested_ = false;
-    output_.clear();
+    salvage_input();
   } else {
     peer_closed_ |= poll_.is(UV_DISCONNECT);
     if (poll_.is(UV_READABLE)) {
       full_ = input_.size() + worth_a_read > Buffer::usual_capacity;
-      if (!full_) receive();
+      if (!full_) read_.join();
     }
-    if (poll_.is(UV_WRITABLE) && congested_) transmit({});
+    if (poll_.is(UV_WRITABLE)) sender_.carry_out();
     update_poll();
   }
-  watcher_.wake();
+  news_.join();
+  loop_.limit_batches();
 }
 
-bool Socket::receive() {
-  const std::span<char> room = input_.prepare(worth_a_read);
-  const ssize_t count = ::recv(descriptor_.number(), room.data(), room.size(), 0);
-  if (count > 0) {
-    input_.commit(static_cast<std::size_t>(count));
-    return true;
+/// What came before a reset may be a whole reply, and there is no later chance to read it.
+void Socket::salvage_input() {
+  for (std::size_t before = SIZE_MAX; !input_ended_ && before != input_.size();) {
+    before = input_.size();
+    receiver_.carry_out();
   }
-  if (count == 0 || !would_block()) {
-    input_ended_ = peer_closed_ = true;
-    broken_ |= count < 0;
-  }
-  input_.consume(0);
-  return false;
+  broken_ = input_ended_ = peer_closed_ = true;
+  congested_ = false;
+  output_.clear();
 }
+
+Transfer::Order Socket::Receiver::order() {
+  return {.descriptor = socket.descriptor_.number(),
+          .direction = Direction::in,
+          .bytes = socket.input_.prepare(worth_a_read)};
+}
+
+void Socket::Receiver::complete(std::ptrdiff_t result) {
+  if (result > 0) return socket.input_.commit(static_cast<std::size_t>(result));
+  socket.input_.consume(0);
+  if (would_block(result)) return;
+  socket.input_ended_ = socket.peer_closed_ = true;
+  socket.broken_ |= result < 0;
+  socket.update_poll();
+}
+
+Transfer::Order Socket::Sender::order() {
+  return {.descriptor = socket.descriptor_.number(),
+          .direction = Direction::out,
+          .bytes = socket.output_.bytes()};
+}
+
+void Socket::Sender::complete(std::ptrdiff_t result) { socket.account_for(result, {}); }
 
 void Socket::write(std::string_view bytes) {
   if (congested_ || output_.size() + bytes.size() < worth_its_own_send) return output_.append(bytes);
-  transmit(bytes);
+  account_for(send_both(descriptor_.number(), output_.bytes(), bytes), bytes);
 }
 
-void Socket::transmit(std::string_view more) {
-  const ssize_t result = send_both(descriptor_.number(), output_.view(), more);
-  if (result < 0 && !would_block()) {
+void Socket::account_for(std::ptrdiff_t result, std::string_view more) {
+  const bool was_in_trouble = congested_ || broken_;
+  if (result < 0 && !would_block(result)) {
     broken_ = true;
     output_.clear();
   } else {
-    const auto sent = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
+    const auto sent = static_cast<std::size_t>(std::max<std::ptrdiff_t>(result, 0));
     const std::size_t from_output = std::min(sent, output_.size());
     bytes_sent_ += sent;
     output_.consume(from_output);
     if (sent - from_output < more.size()) output_.append(more.substr(sent - from_output));
   }
   congested_ = !output_.empty();
+  if (was_in_trouble == (congested_ || broken_) && !broken_) return;
   update_poll();
+  if (!was_in_trouble) news_.join();
 }
 
 void Socket::resume_reading() {

@@ -10,7 +10,8 @@
 namespace ballast::net {
 
 /// A connected stream socket with a buffer each way. It reads ahead until its input is full, and wakes its
-/// watcher when more has come, when the peer has closed, and when a congested output has moved.
+/// watcher when more has come, when the peer has closed, when the output becomes congested and when it moves
+/// again.
 class Socket final : Watcher, Pinned {
  public:
   Socket(Loop& loop, Descriptor descriptor, Watcher& watcher);
@@ -34,7 +35,11 @@ class Socket final : Watcher, Pinned {
   /// Small writes are gathered. A large one is sent at once, and copied only as far as it does not fit.
   void write(std::string_view bytes);
   void flush() {
-    if (!output_.empty() && !congested_) transmit({});
+    if (!congested_) sender_.carry_out();
+  }
+  /// Flushes before the loop next waits.
+  void flush_soon() {
+    if (!output_.empty() && !congested_) send_.join();
   }
 
   /// The kernel takes no more for now. A writer should stop until it is woken.
@@ -47,13 +52,33 @@ class Socket final : Watcher, Pinned {
   void reset_on_close();
 
  private:
+  struct Receiver final : Transfer {
+    explicit Receiver(Socket& owner) : socket{owner} {}
+    Order order() override;
+    void complete(std::ptrdiff_t result) override;
+    Socket& socket;
+  };
+
+  struct Sender final : Transfer {
+    explicit Sender(Socket& owner) : socket{owner} {}
+    Order order() override;
+    void complete(std::ptrdiff_t result) override;
+    Socket& socket;
+  };
+
   void wake() override;
-  bool receive();
-  void transmit(std::string_view more);
+  void salvage_input();
+  /// `result` is that of sending the output, followed by `more`.
+  void account_for(std::ptrdiff_t result, std::string_view more);
   void resume_reading();
   void update_poll();
 
-  Watcher& watcher_;
+  Loop& loop_;
+  Receiver receiver_{*this};
+  Sender sender_{*this};
+  Batch<Watcher>::Entry news_;
+  Batch<Transfer>::Entry read_;
+  Batch<Transfer>::Entry send_;
   Descriptor descriptor_;
   Poll poll_;
   Buffer input_;

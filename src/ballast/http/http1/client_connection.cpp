@@ -24,10 +24,10 @@ void ClientConnection::release() {
   std::unique_ptr<ClientConnection> self{this};
   if (!answered_ || !request_done_) return;
   link_->reader.release();
-  const net::Socket& socket = link_->socket;
+  net::Socket& socket = link_->socket;
   // Bytes beyond the reply would be taken for the next one.
   if (!link_->reader.is_done() || !link_->reader.keep_alive() || !socket.input().empty() ||
-      socket.congested() || stopped_listening()) {
+      !socket.output().empty() || stopped_listening()) {
     return;
   }
   watcher_ = nullptr;

@@ -37,6 +37,7 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
   void write(std::string_view data) override { link_->writer.body(data); }
   void finish(Fields trailers) override;
   void flush() override { link_->socket.flush(); }
+  void flush_soon() override { link_->socket.flush_soon(); }
   [[nodiscard]] bool congested() const override { return link_->socket.congested(); }
   [[nodiscard]] bool has_sent() const override { return link_ && link_->socket.bytes_sent() > sent_before_; }
   [[nodiscard]] bool stopped_listening() const override;

@@ -4,8 +4,6 @@
 #include <optional>
 #include <string>
 
-// Beast asserts that a last chunk arrives in at least five bytes, but copes when it does not.
-#define BOOST_DISABLE_ASSERTS
 #include <boost/beast/http/basic_parser.hpp>
 
 namespace ballast::http::http1 {
@@ -42,6 +40,7 @@ struct Message {
 
   void note_hop_by_hop(const Field& field) {
     if (field.known == Known::content_length) return;
+    if (field.known == Known::connection && field.value == "keep-alive") return;
     for (std::string_view list = field.value; !list.empty();) {
       const std::string_view member = pop_member(list);
       if (field.known == Known::transfer_encoding) {

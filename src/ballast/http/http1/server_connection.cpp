@@ -35,7 +35,7 @@ void ServerConnection::wake() {
       case Phase::skipping: changed = skip_body(now); break;
       case Phase::sending: changed = send_rest(now); break;
       case Phase::lingering: changed = linger(now); break;
-      case Phase::closed: return std::exchange(on_closed_, {})();
+      case Phase::closed: socket_.flush(); return std::exchange(on_closed_, {})();
     }
   }
   timer_.set(due_);
@@ -48,6 +48,7 @@ bool ServerConnection::enter(Phase phase, Instant due) {
 }
 
 bool ServerConnection::await_request(Instant now) {
+  if (socket_.congested()) return enter(Phase::sending, after(now, patience_.stalled_reply));
   while (socket_.input().starts_with("\r\n")) socket_.consume(2);  // some clients send one after a body
   if (socket_.input().empty()) return (socket_.input_ended() || now >= due_) && enter(Phase::closed, never);
 
@@ -89,12 +90,12 @@ bool ServerConnection::serve(Instant now) {
   if (handler_) {
     if (const std::optional<Instant> due = handler_->advance(now)) {
       due_ = *due;
-      socket_.flush();
+      socket_.flush_soon();
       return false;
     }
     handler_.reset();  // before the reply leaves, so that its permit is free for the caller's next request
   }
-  socket_.flush();
+  socket_.flush_soon();
   request_.reset();
   if (!replied_ && reply_ends_with_close_) {
     socket_.reset_on_close();
@@ -115,6 +116,7 @@ bool ServerConnection::skip_body(Instant now) {
 }
 
 bool ServerConnection::send_rest(Instant now) {
+  if (closing_) socket_.flush();
   if (socket_.congested()) {
     // A client that sends all before it reads would otherwise wait for us while we wait for it.
     if (closing_) socket_.consume(socket_.input().size());

@@ -84,9 +84,9 @@ void Forwarding::send(Leg& leg, Instant now) {
   } else if (status == Upload::Status::too_slow) {
     rejection_ = {.status = 408, .why = "The body of the request came too slowly."};
   } else {
-    leg.stream->flush();
+    leg.stream->flush_soon();
   }
-  if (leg.stream->has_sent()) {
+  if (!rejection_ || leg.stream->has_sent()) {
     call_.sent(leg.attempt);
   } else {
     call_.connecting(leg.attempt);

@@ -14,6 +14,7 @@ Relay::Relay(Leg leg, http::Fields extra, http::ServerStream& caller, Upload& up
       call_{call},
       idle_timeout_{idle_timeout},
       last_progress_{now} {
+  leg_.stream->flush();
   caller_.respond(*leg_.reply, extra);
   if (is_event_stream(*leg_.reply)) call_.become_stream(now);
 }
