@@ -11,13 +11,10 @@
 namespace ballast::sidecar {
 namespace {
 
-/// Raises the limit on descriptors as far as is allowed. The last eighth is kept from new clients, so that
-/// those already connected can still reach their endpoints, and the operator the admin port.
+/// The last eighth of the descriptors is kept from new clients, so that those already connected can still
+/// reach their endpoints, and the operator the admin port.
 int reserve_descriptors() {
   rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
   ::getrlimit(RLIMIT_NOFILE, &limit);
   const auto all = static_cast<int>(std::min<rlim_t>(limit.rlim_cur, INT_MAX));
   return all - (all / 8);

@@ -6,17 +6,23 @@
 namespace ballast::sidecar {
 namespace {
 
-spdlog::logger& logger() {
-  constexpr std::size_t backlog = 256;
-  static const auto writer = std::make_shared<spdlog::details::thread_pool>(backlog, 1);
-  static const auto logger = [] {
-    auto made =
+struct Log {
+  static constexpr std::size_t backlog = 256;
+
+  Log() : writer{std::make_shared<spdlog::details::thread_pool>(backlog, 1)} {
+    logger =
         std::make_shared<spdlog::async_logger>("ballast", std::make_shared<spdlog::sinks::stderr_sink_st>(),
                                                writer, spdlog::async_overflow_policy::overrun_oldest);
-    made->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
-    return made;
-  }();
-  return *logger;
+    logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
+  }
+
+  std::shared_ptr<spdlog::logger> logger;
+  std::shared_ptr<spdlog::details::thread_pool> writer;  // destroyed first, which writes out the backlog
+};
+
+spdlog::logger& logger() {
+  static const Log log;
+  return *log.logger;
 }
 
 }  // namespace
