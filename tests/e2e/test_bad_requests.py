@@ -23,6 +23,8 @@ MALFORMED = {
     "chunked-not-last": post(b"Transfer-Encoding: chunked, gzip"),
     "chunked-twice": post(b"Transfer-Encoding: chunked", b"Transfer-Encoding: chunked"),
     "nearly-chunked": post(b"Transfer-Encoding: xchunked"),
+    "chunked-with-parameter": post(b"Transfer-Encoding: chunked;x=1"),
+    "chunked-and-more": post(b"Transfer-Encoding: chunked gzip"),
     "coding-and-length": post(b"Transfer-Encoding: identity", b"Content-Length: 5"),
     "chunked-in-http10": head("POST / HTTP/1.0", CHUNKED) + LAST_CHUNK,
     "space-before-colon": post(b"Transfer-Encoding : chunked"),
@@ -34,6 +36,7 @@ MALFORMED = {
     "two-hosts": post(b"Host: other"),
     "no-host": head("GET / HTTP/1.1"),
     "space-in-target": request("GET", "/a b"),
+    "fragment-in-target": request("POST", "/charge#/../search"),
     "target-without-slash": request("GET", "stock"),
     "not-http": b"\x16\x03\x01\x02\x00\x01\r\n\r\n",
 }
@@ -43,6 +46,7 @@ MALFORMED_BODIES = {
     "size-overflows": b"10000000000000002\r\nab\r\n0\r\n\r\n",
     "longer-than-its-size": b"2\r\nabcd\r\n0\r\n\r\n",
     "line-feed-in-extension": b"2;a\nb\r\nab\r\n0\r\n\r\n",
+    "line-feed-in-quoted-extension": b'2;a="\nb"\r\nab\r\n0\r\n\r\n',
 }
 
 

@@ -97,12 +97,14 @@ def test_trailers_cross_in_both_directions(rig):
         assert (message.body, message.trailers, message["X-Checksum"]) == (b"data", [("X-Checksum", "8d77")], None)
 
 
-def test_a_request_may_arrive_a_byte_at_a_time(rig):
+@pytest.mark.parametrize("chunks, body", [(b"3;note=x\r\nabc\r\n" + chunk(b"de"), b"abcde"), (b"", b"")],
+                         ids=["two-chunks", "empty"])
+def test_a_request_may_arrive_a_byte_at_a_time(rig, chunks, body):
     client = rig.proxy(rig.backend(echo)).connect()
-    for byte in request("POST", fields=CHUNKED) + b"3;note=x\r\nabc\r\n" + chunk(b"de") + LAST_CHUNK:
+    for byte in request("POST", fields=CHUNKED) + chunks + LAST_CHUNK:
         assert client.silent_for(0.002)
         client.send(bytes([byte]))
-    assert client.read_reply().body == b"abcde"
+    assert client.read_reply().body == body
 
 
 @pytest.mark.parametrize("data", [

@@ -58,6 +58,18 @@ def test_a_backend_that_ignores_expect_does_not_stall_the_caller(rig):
     assert backend.requests[0].body == b"data"
 
 
+def test_no_continue_is_sent_once_the_reply_has_begun(rig):
+    backend = rig.listener()
+    client, upstream = rig.proxy(backend).begin("POST", fields=EXPECTING), backend.accept()
+    upstream.read_head()
+    upstream.send(head("HTTP/1.1 403 Forbidden", {"Content-Length": 4}) + b"no")
+    while (got := client.read_head()).status == 100:
+        pass
+    time.sleep(OWN_CONTINUE_AFTER + 0.05)
+    upstream.send(b"pe")
+    assert client.read_body(got).body == b"nope"
+
+
 @pytest.mark.parametrize("fields, sent", [(EXPECTING, b""), ({"Content-Length": 10_000_000}, b"x" * 50_000)],
                          ids=["before-the-body", "within-the-body"])
 def test_an_early_final_reply_reaches_the_caller_and_spoils_the_connection(rig, fields, sent):

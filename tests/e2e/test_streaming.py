@@ -4,7 +4,7 @@ import select
 import time
 
 import pytest
-from harness import CHUNKED, LAST_CHUNK, assert_made_by_ballast, chunk, echo, eventually, head, reply
+from harness import CHUNKED, LAST_CHUNK, PATIENCE, assert_made_by_ballast, chunk, echo, eventually, head, reply
 
 MIB = 1 << 20
 STREAM = head("HTTP/1.1 200 OK", CHUNKED)
@@ -80,6 +80,27 @@ def test_a_cut_reply_resets_an_http10_caller_to_whom_a_close_would_mean_the_end(
     upstream.close()
     with pytest.raises(ConnectionResetError):
         client.read_body(got)
+
+
+def test_a_reply_cut_by_a_forced_stop_resets_an_http10_caller(rig):
+    backend = rig.listener()
+    sidecar = rig.proxy(backend)
+    client = sidecar.connect().send(head("GET / HTTP/1.0"))
+    backend.take_request().send(STREAM + chunk(b"half"))
+    got = client.read_head()
+    sidecar.process.terminate()
+    eventually(lambda: "stopping" in sidecar.stderr)
+    sidecar.process.terminate()
+    with pytest.raises(ConnectionResetError):
+        client.read_body(got)
+    sidecar.process.wait(PATIENCE)
+
+
+def test_a_whole_reply_ends_in_order_for_an_http10_caller_who_reads_late(rig):
+    body = b"x" * MIB
+    client = rig.proxy(rig.backend(lambda _: STREAM + chunk(body) + LAST_CHUNK)).connect().send(head("GET / HTTP/1.0"))
+    time.sleep(0.1)
+    assert client.read_reply().body == body
 
 
 def test_a_cut_upload_never_looks_whole(rig):

@@ -28,8 +28,10 @@ ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {
     Idle newest = std::move(idle_.back());
     idle_.pop_back();
     if (reuse == Reuse::none || (reuse == Reuse::recent && now - newest.since > recently)) break;
-    if (now < newest.connection->retires())
+    // It may have been spoilt in this very turn of the loop, and not yet have been told.
+    if (now < newest.connection->retires() && newest.connection->is_reusable()) {
       return http1::ClientConnection::lend(std::move(newest.connection), watcher);
+    }
   }
   const Instant retires = after(now, scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))));
   return http1::ClientConnection::lend(

@@ -19,6 +19,8 @@ class Batch : Pinned {
       if (place_ != none) batch_.entries_[place_] = nullptr;
     }
 
+    [[nodiscard]] bool has_joined() const { return place_ != none; }
+
     /// Joining again before the batch runs changes nothing.
     void join() {
       if (place_ != none) return;

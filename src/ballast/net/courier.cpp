@@ -11,6 +11,15 @@ namespace {
 
 constexpr int transfer_flags = MSG_DONTWAIT | MSG_NOSIGNAL;
 
+/// A sandbox may allow a ring to be made, and yet forbid its use.
+bool accepts_work(io_uring& ring) {
+  io_uring_prep_nop(io_uring_get_sqe(&ring));
+  io_uring_cqe* entry = nullptr;
+  if (io_uring_submit(&ring) != 1 || io_uring_wait_cqe(&ring, &entry) != 0) return false;
+  io_uring_cqe_seen(&ring, entry);
+  return true;
+}
+
 }  // namespace
 
 void Transfer::carry_out() {
@@ -24,7 +33,12 @@ void Transfer::carry_out() {
 
 Courier::Courier() : ring_{std::make_unique<io_uring>()} {
   // Asking for this flag also rules out kernels before 5.18, some of which wait despite MSG_DONTWAIT.
-  if (io_uring_queue_init(capacity, ring_.get(), IORING_SETUP_SUBMIT_ALL) != 0) ring_.reset();
+  if (io_uring_queue_init(capacity, ring_.get(), IORING_SETUP_SUBMIT_ALL) != 0) {
+    ring_.reset();
+  } else if (!accepts_work(*ring_)) {
+    io_uring_queue_exit(ring_.get());
+    ring_.reset();
+  }
 }
 
 Courier::~Courier() {

@@ -8,7 +8,7 @@
 
 #include "ballast/net/batch.hpp"
 
-struct io_uring;
+struct io_uring;  // NOLINT(readability-identifier-naming): liburing names it
 
 namespace ballast::net {
 

@@ -10,12 +10,17 @@ Loop::Loop() {
   before_waiting_ = make_handle(uv_prepare_init, &loop_, this);
   uv_prepare_start(before_waiting_.get(),
                    [](uv_prepare_t* handle) { static_cast<Loop*>(handle->data)->run_batches(); });
+  // What has arrived is handled before any timer can give up on it.
+  after_waiting_ = make_handle(uv_check_init, &loop_, this);
+  uv_check_start(after_waiting_.get(),
+                 [](uv_check_t* handle) { static_cast<Loop*>(handle->data)->run_batches(); });
   nudge_ = make_handle(uv_async_init, &loop_, this,
                        [](uv_async_t* handle) { static_cast<Loop*>(handle->data)->answer_other_threads(); });
 }
 
 Loop::~Loop() {
   before_waiting_.reset();
+  after_waiting_.reset();
   nudge_.reset();
   uv_run(&loop_, UV_RUN_DEFAULT);  // frees the closed handles
   uv_loop_close(&loop_);
@@ -32,12 +37,12 @@ void Loop::post(std::move_only_function<void()> task) {
 }
 
 void Loop::run_batches() {
-  do {
+  while (news_.size() + sends_.size() > 0) {  // whoever reads also has news
     courier_.run(reads_);
     read_clock();
     news_.run([](Watcher& watcher) { watcher.wake(); });
     courier_.run(sends_);
-  } while (news_.size() > 0);
+  }
 }
 
 void Loop::answer_other_threads() {

@@ -60,6 +60,7 @@ class Loop : Pinned {
   Batch<Transfer> sends_;
   Courier courier_;
   Handle<uv_prepare_t> before_waiting_;
+  Handle<uv_check_t> after_waiting_;
   Handle<uv_async_t> nudge_;
 
   std::mutex mutex_;

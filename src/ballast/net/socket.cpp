@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <utility>
 
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -92,7 +93,7 @@ void Socket::write(std::string_view bytes) {
 }
 
 void Socket::account_for(std::ptrdiff_t result, std::string_view more) {
-  const bool was_in_trouble = congested_ || broken_;
+  const std::pair before{congested_, broken_};
   if (result < 0 && !would_block(result)) {
     broken_ = true;
     output_.clear();
@@ -104,9 +105,9 @@ void Socket::account_for(std::ptrdiff_t result, std::string_view more) {
     if (sent - from_output < more.size()) output_.append(more.substr(sent - from_output));
   }
   congested_ = !output_.empty();
-  if (was_in_trouble == (congested_ || broken_) && !broken_) return;
+  if (before == std::pair{congested_, broken_}) return;
   update_poll();
-  if (!was_in_trouble) news_.join();
+  news_.join();
 }
 
 void Socket::resume_reading() {
@@ -121,8 +122,8 @@ void Socket::update_poll() {
 
 void Socket::end_output() { ::shutdown(descriptor_.number(), SHUT_WR); }
 
-void Socket::reset_on_close() {
-  const linger at_once{.l_onoff = 1, .l_linger = 0};
+void Socket::reset_on_close(bool reset) {
+  const linger at_once{.l_onoff = reset ? 1 : 0, .l_linger = 0};
   ::setsockopt(descriptor_.number(), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
 }
 

@@ -30,6 +30,11 @@ class Socket final : Watcher, Pinned {
   /// The connection was reset, so bytes may have been lost in either direction.
   [[nodiscard]] bool broken() const { return broken_; }
 
+  /// Nothing is left to read or to send, and the peer has given no sign of saying more or of closing.
+  [[nodiscard]] bool is_at_rest() const {
+    return input_.empty() && output_.empty() && !peer_closed_ && !broken_ && !read_.has_joined();
+  }
+
   /// For composing small things in place. They leave with the next `flush`.
   [[nodiscard]] Buffer& output() { return output_; }
   /// Small writes are gathered. A large one is sent at once, and copied only as far as it does not fit.
@@ -48,8 +53,9 @@ class Socket final : Watcher, Pinned {
 
   /// Tells the peer that nothing more comes. The output must be empty.
   void end_output();
-  /// Makes closing reset the connection, which the peer cannot take for an orderly end.
-  void reset_on_close();
+  /// Whether closing, even by the death of the process, resets the connection, which the peer cannot take
+  /// for an orderly end.
+  void reset_on_close(bool reset);
 
  private:
   struct Receiver final : Transfer {

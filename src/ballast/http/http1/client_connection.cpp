@@ -24,19 +24,17 @@ void ClientConnection::release() {
   std::unique_ptr<ClientConnection> self{this};
   if (!answered_ || !request_done_) return;
   link_->reader.release();
-  net::Socket& socket = link_->socket;
-  // Bytes beyond the reply would be taken for the next one.
-  if (!link_->reader.is_done() || !link_->reader.keep_alive() || !socket.input().empty() ||
-      !socket.output().empty() || stopped_listening()) {
-    return;
-  }
+  if (!link_->reader.is_done() || !link_->reader.keep_alive() || !is_reusable()) return;
   watcher_ = nullptr;
-  sent_before_ = socket.bytes_sent();
+  sent_before_ = link_->socket.bytes_sent();
   home_.take_back(std::move(self));
 }
 
 void ClientConnection::wake() {
-  if (watcher_ == nullptr) return home_.discard(*this);
+  if (watcher_ == nullptr) {
+    if (!is_reusable()) home_.discard(*this);
+    return;
+  }
   if (dial_) follow_dial();
   watcher_->wake();
 }

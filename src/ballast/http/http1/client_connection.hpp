@@ -32,6 +32,10 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
 
   [[nodiscard]] Instant retires() const { return retires_; }
 
+  /// Whether a connection between exchanges can carry another. Bytes that nobody asked for would be taken
+  /// for its reply.
+  [[nodiscard]] bool is_reusable() const { return link_->socket.is_at_rest(); }
+
   [[nodiscard]] State state() const override { return state_; }
   void send(const Head& request, Fields extra) override;
   void write(std::string_view data) override { link_->writer.body(data); }

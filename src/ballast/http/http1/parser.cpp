@@ -32,9 +32,9 @@ struct Message {
 
   /// The standard lets us refuse a value that spans lines. Beast joins its parts in a buffer of its own.
   [[nodiscard]] bool is_folded(const Field& field) const {
-    const std::less<const char*> before;
-    if (before(field.value.data(), input.begin()) || before(input.end(), field.value.data())) return true;
-    const std::string_view gap{field.name.end(), field.value.data()};
+    const std::less<> before;
+    if (before(field.value.begin(), input.begin()) || before(input.end(), field.value.begin())) return true;
+    const std::string_view gap{field.name.end(), field.value.begin()};
     return gap.size() > 2 && gap.contains('\r');
   }
 
@@ -45,6 +45,7 @@ struct Message {
       const std::string_view member = pop_member(list);
       if (field.known == Known::transfer_encoding) {
         ++codings;
+        ends_in_chunked = same_token(member, "chunked");  // Beast ignores what follows the word
       } else if (field.known == Known::te) {
         head->accepts_trailers |= same_token(member, "trailers");
       } else if (field.known == Known::connection && !same_token(member, "keep-alive") &&
@@ -62,6 +63,7 @@ struct Message {
   std::vector<std::string_view> connection_options{};
   std::size_t field_count = 0;
   std::size_t codings = 0;
+  bool ends_in_chunked = false;
   Verdict verdict = Verdict::fine;
 };
 
@@ -107,7 +109,10 @@ class Grammar final : public beast::basic_parser<IsRequest> {
   }
   void on_header_impl(Error& /*error*/) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>& /*length*/, Error& /*error*/) override {}
-  void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/, Error& /*error*/) override {}
+  void on_chunk_header_impl(std::uint64_t /*size*/, Text extensions, Error& /*error*/) override {
+    // Beast allows one between quotes, where another parser would end the line.
+    if (std::string_view{extensions}.contains('\n')) message_.verdict = Verdict::malformed;
+  }
   void on_finish_impl(Error& /*error*/) override {}
 
   Message& message_;
@@ -162,7 +167,8 @@ class BeastParser final : public Parser {
     head.has_body = !grammar.is_done();
     if (message_.codings > 0 && (IsRequest || head.has_body)) {
       // Where two parsers could find different ends of the body, a second request could be smuggled in.
-      if (!grammar.chunked() || head.version == "1.0") return {.verdict = Verdict::malformed};
+      if (!grammar.chunked() || !message_.ends_in_chunked || head.version == "1.0")
+        return {.verdict = Verdict::malformed};
       if (message_.codings > 1) return {.verdict = Verdict::unknown_coding};
     }
     if (const auto length = grammar.content_length()) head.length = *length;

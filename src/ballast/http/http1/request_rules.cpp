@@ -55,6 +55,9 @@ std::optional<Rejection> vet(Head& request, std::string& spare) {
   if (hosts == 0 && request.version != "1.0") return Rejection{.why = "The request has no Host field."};
   if (request.method == "CONNECT") return Rejection{.status = 501, .why = "CONNECT is not supported."};
 
+  // Servers disagree on where such a path ends, so a route could match another request than the one that
+  // runs.
+  if (request.target.contains('#')) return Rejection{.why = "The target has a fragment."};
   const bool plain =
       request.target.starts_with('/') || (request.target == "*" && request.method == "OPTIONS");
   if (!plain && !split_absolute_target(request, spare)) return Rejection{.why = "The target is not valid."};

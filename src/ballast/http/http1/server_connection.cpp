@@ -97,10 +97,7 @@ bool ServerConnection::serve(Instant now) {
   }
   socket_.flush_soon();
   request_.reset();
-  if (!replied_ && reply_ends_with_close_) {
-    socket_.reset_on_close();
-    return enter(Phase::closed, never);
-  }
+  if (!replied_ && reply_ends_with_close_) return enter(Phase::closed, never);
   closing_ |= !replied_;
   return enter(Phase::skipping, after(now, patience_.unwanted_input));
 }
@@ -124,10 +121,11 @@ bool ServerConnection::send_rest(Instant now) {
       due_ = after(now, patience_.stalled_reply);
     }
     if (now < due_) return false;
-    socket_.reset_on_close();
+    socket_.reset_on_close(true);
     return enter(Phase::closed, never);
   }
   if (closing_) {
+    if (reply_ends_with_close_) socket_.reset_on_close(false);
     socket_.end_output();
     return enter(Phase::lingering, after(now, patience_.unwanted_input));
   }
@@ -156,8 +154,11 @@ void ServerConnection::inform(const Head& interim) {
 void ServerConnection::respond(const Head& reply, Fields extra) {
   const bool old_client = request_->version == "1.0";
   reply_ends_with_close_ = old_client && reply.has_body && !reply.length;
+  // Until all of it has left, no way of closing may pass for its end.
+  if (reply_ends_with_close_) socket_.reset_on_close(true);
   // A caller who was not told to continue may send its body or not, so the next request cannot be found.
   closing_ |= reply_ends_with_close_ || awaits_continue() || reply.status == 408;
+  awaits_continue_ = false;  // a 100 would now land inside the reply
   std::string_view connection;
   if (closing_ || old_client) connection = closing_ ? "Connection: close\r\n" : "Connection: keep-alive\r\n";
   writer_.reply(reply, extra, connection, !old_client);
