@@ -13,6 +13,7 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 add_subdirectory(src/ballast/core)
+add_subdirectory(src/ballast/context)
 add_subdirectory(src/ballast/library)
 if(BALLAST_ASIO)
   add_subdirectory(src/ballast/asio)

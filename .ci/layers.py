@@ -11,13 +11,14 @@ SOURCES = ROOT / "src" / "ballast"
 # What each layer may include besides itself: whole layers, or single headers.
 MAY_INCLUDE: dict[str, set[str]] = {
     "core": set(),
-    "library": {"core"},
+    "context": {"core"},
+    "library": {"core", "context"},
     "asio": {"core", "library"},
     "config": {"core"},
     "yaml": {"core", "library", "config"},
     "net": {"core/time.hpp", "core/pinned.hpp"},
     "http": {"core/time.hpp", "core/pinned.hpp", "net"},
-    "sidecar": {"core", "config", "net", "http"},
+    "sidecar": {"core", "context", "config", "net", "http"},
     "demo": {"core", "config", "net", "http", "sidecar"},
     "cli": {"core", "config", "net", "http", "sidecar", "demo"},
 }

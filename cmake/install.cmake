@@ -15,7 +15,7 @@ function(ballast_install component)
   install(FILES src/ballast/${component}.hpp ${headers})
 endfunction()
 
-ballast_install(ballast TARGETS ballast_core ballast_ballast FOLDERS core library)
+ballast_install(ballast TARGETS ballast_core ballast_context ballast_ballast FOLDERS core context library)
 if(BALLAST_ASIO)
   ballast_install(asio TARGETS ballast_asio FOLDERS asio)
 endif()

@@ -90,8 +90,10 @@ TEST(SendingAgain, NeedsTimeForATypicalSuccess) {
   Driver usual{world};
   usual.pass(1s);
   usual.end(Outcome::success());
-  EXPECT_EQ(Driver(world, {Safety::read_only, world.now + 900ms}).always(unavailable), 1U);
-  EXPECT_EQ(Driver(world, {Safety::read_only, world.now + 1100ms}).always(unavailable), 3U);
+  EXPECT_EQ(Driver(world, {.safety = Safety::read_only, .deadline = world.now + 900ms}).always(unavailable),
+            1U);
+  EXPECT_EQ(Driver(world, {.safety = Safety::read_only, .deadline = world.now + 1100ms}).always(unavailable),
+            3U);
 }
 
 TEST(SendingAgain, AddsOnlyTheBudgetToAnOutage) {

@@ -32,7 +32,7 @@ TEST(Route, HasItsOwnBreakerButSharesTheBudgetAndTheEndpoints) {
 TEST(Pipeline, AnnouncesAndCountsEachDecision) {
   World world{{.name = "stock", .breaker = {.min_calls = 1}, .retry = {.attempts = 2}}};
   Driver{world}.always(Outcome::transient_failure());
-  world.pipeline.fell_back(Reason::failed);
+  world.pipeline.fell_back(Reason::failed, world.now);
 
   using enum Event::Kind;
   EXPECT_TRUE(std::ranges::equal(

@@ -24,7 +24,7 @@ class AsyncCall final : public AsioDriver {
  public:
   AsyncCall(const boost::asio::any_io_executor& executor, const Policy& policy, Terms terms, C callee,
             F fallback, Handler handler)
-      : AsioDriver{executor, policy.state(), std::move(terms)},
+      : AsioDriver{executor, policy.state(), std::move(terms), has_fallback<F>},
         callee_{std::move(callee)},
         fallback_{std::move(fallback)},
         home_{boost::asio::get_associated_executor(handler, executor)},
@@ -65,7 +65,7 @@ class AsyncCall final : public AsioDriver {
     const auto work = std::move(home_);
     Handler handler = std::move(handler_);
     boost::asio::get_associated_cancellation_slot(handler).clear();
-    std::move(handler)(conclude(policy().pipeline, terms().safety, ending(), last_, fallback_));
+    std::move(handler)(conclude(policy(), terms().safety, ending(), last_, fallback_));
   }
 
   C callee_;

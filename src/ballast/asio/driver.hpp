@@ -23,29 +23,40 @@
 
 namespace ballast::detail {
 
-/// A base of `AsioDriver`, so that the strand outlives the Call that may wake it from another thread.
-struct StrandHolder {
+struct StrandWaker final : Waker {
+  explicit StrandWaker(const boost::asio::any_io_executor& executor)
+      : strand{boost::asio::make_strand(executor)} {}
+
+  void wake() noexcept override { step_remotely(); }
+
   boost::asio::strand<boost::asio::any_io_executor> strand;
+  std::function<void()> step_remotely;
+};
+
+/// A base of `AsioDriver`, so that the waker outlives the Call that may use it from another thread.
+struct WakerHolder {
+  StrandWaker waker;
 };
 
 /// Drives one Call on a strand of its own. The timer's wait and the running attempts keep it alive.
-class AsioDriver : StrandHolder,
-                   public std::enable_shared_from_this<AsioDriver>,
-                   Waker,
-                   protected RemoteDriver {
+class AsioDriver : WakerHolder, public std::enable_shared_from_this<AsioDriver>, protected RemoteDriver {
  public:
   void begin() {
-    if (terms_.stop.stop_possible()) on_stop_.emplace(terms_.stop, canceller());
-    later([self = shared_from_this()] { self->step(); });
+    waker.step_remotely = remotely(&AsioDriver::step);
+    later([self = shared_from_this()] {
+      if (self->terms_.stop.stop_possible()) self->on_stop_.emplace(self->terms_.stop, self->canceller());
+      self->step();
+    });
   }
 
   /// Cancels the call from any thread, if it is still there.
   [[nodiscard]] std::function<void()> canceller() { return remotely(&AsioDriver::cancel_now); }
 
  protected:
-  AsioDriver(const boost::asio::any_io_executor& executor, std::shared_ptr<PolicyState> policy, Terms terms)
-      : StrandHolder{boost::asio::make_strand(executor)},
-        RemoteDriver{std::move(policy), terms, *this},
+  AsioDriver(const boost::asio::any_io_executor& executor, std::shared_ptr<PolicyState> policy, Terms terms,
+             bool can_fall_back)
+      : WakerHolder{StrandWaker{executor}},
+        RemoteDriver{std::move(policy), terms, can_fall_back, waker},
         terms_{std::move(terms)},
         timer_{executor} {}
   ~AsioDriver() = default;
@@ -66,7 +77,7 @@ class AsioDriver : StrandHolder,
     answer();
   }
 
-  void later(auto function) const { boost::asio::post(strand, std::move(function)); }
+  void later(auto function) const { boost::asio::post(waker.strand, std::move(function)); }
 
   /// Starts the attempt in `slot`. `done` gets its reply on any thread.
   template <class Operation>
@@ -74,9 +85,9 @@ class AsioDriver : StrandHolder,
     const auto signal = signals_.at(slot) = std::make_shared<boost::asio::cancellation_signal>();
     const auto dress = [&](auto handler) {
       return boost::asio::bind_executor(
-          strand, boost::asio::bind_cancellation_slot(signal->slot(), std::move(handler)));
+          waker.strand, boost::asio::bind_cancellation_slot(signal->slot(), std::move(handler)));
     };
-    AsyncWork<Operation>::start(strand, std::move(operation), dress, [signal, done](auto reply) {
+    AsyncWork<Operation>::start(waker.strand, std::move(operation), dress, [signal, done](auto reply) {
       signal->slot().clear();  // what the operation left there is about to dangle
       done(std::move(reply));
     });
@@ -91,8 +102,6 @@ class AsioDriver : StrandHolder,
     }
   }
 
-  void wake() noexcept override { remotely (&AsioDriver::step)(); }
-
   void cancel_now() {
     cancel();
     step();
@@ -100,7 +109,7 @@ class AsioDriver : StrandHolder,
 
   /// A function that runs `member` on the strand. It holds no ownership, so it is safe under any lock.
   std::function<void()> remotely(void (AsioDriver::*member)()) {
-    return [executor = strand, weak = weak_from_this(), member] {
+    return [executor = waker.strand, weak = weak_from_this(), member] {
       boost::asio::post(executor, [weak, member] {
         if (const auto self = weak.lock()) std::invoke(member, *self);
       });
@@ -111,10 +120,10 @@ class AsioDriver : StrandHolder,
     const Instant due = next_wake();
     if (std::exchange(timer_set_for_, due) == due) return;
     const Clock& clock = policy().options.clock;
-    if (clock.is_manual()) alarm_ = clock.alarm(due, remotely(&AsioDriver::step));
+    if (clock.is_manual()) alarm_ = clock.alarm(due, waker.step_remotely);
     timer_.expires_at(clock.is_manual() ? never : due);
     timer_.async_wait(boost::asio::bind_executor(
-        strand, [self = shared_from_this()](const boost::system::error_code& superseded) {
+        waker.strand, [self = shared_from_this()](const boost::system::error_code& superseded) {
           if (superseded) return;
           self->timer_set_for_.reset();
           self->step();

@@ -1,6 +1,16 @@
 #include "ballast/config/model.hpp"
 
+#include <algorithm>
+
 namespace ballast::config {
+
+bool Network::contains(const std::array<std::uint8_t, 16>& address) const {
+  for (unsigned bit = 0; bit < prefix; bit += 8) {
+    const unsigned ignored = 8 - std::min(8U, prefix - bit);
+    if ((bytes.at(bit / 8) >> ignored) != (address.at(bit / 8) >> ignored)) return false;
+  }
+  return true;
+}
 
 std::string to_string(const Address& address) {
   const std::string port = std::to_string(address.port);

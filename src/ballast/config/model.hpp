@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -31,6 +33,17 @@ struct Address {
 /// The empty key has the line on which the dependency, route or file starts.
 using Lines = std::map<std::string, int, std::less<>>;
 
+/// A range of IPv6 addresses. An IPv4 range is held in its mapped form, within ::ffff:0:0/96.
+struct Network {
+  std::array<std::uint8_t, 16> bytes{};
+  unsigned prefix = 128;
+
+  [[nodiscard]] bool contains(const std::array<std::uint8_t, 16>& address) const;
+};
+
+/// A stage's `per` is this and a header's name, or else "address" for the caller's IP address.
+inline constexpr std::string_view per_header = "header:";
+
 /// Which requests may be sent again after they were perhaps executed.
 enum class Idempotent : std::uint8_t { methods, keyed, always, never };
 
@@ -44,7 +57,15 @@ struct StaticReply {
   std::string body{};
 };
 
-using Fallback = std::variant<StaticReply>;
+struct StaleCopy {
+  Duration max_age{};
+};
+
+struct OtherDependency {
+  std::string name{};
+};
+
+using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency>;
 
 /// The keys that `defaults` and routes may set: the core's policy, and what HTTP adds to it.
 struct Rules {
@@ -58,7 +79,11 @@ struct Rules {
   Duration idle_timeout = std::chrono::seconds{60};
   /// In bytes a second. A caller may fall behind this rate by at most `idle_timeout`.
   std::size_t min_body_rate = 1024;
+  /// Whether the deadline, the retry allowance and the priority are passed on.
+  bool propagate = true;
   std::vector<Fallback> fallback{};
+  /// More request headers that say nothing about whose reply it is, and so are no part of a stale copy's key.
+  std::vector<std::string> stale_ignores{};
 };
 
 struct Route {
@@ -84,6 +109,12 @@ struct Dependency {
   Criticality criticality = Criticality::strong;
   /// A connection to an endpoint is not reused after this, so that traffic follows changes behind it.
   Duration max_connection_age = std::chrono::minutes{5};
+  /// The most memory that the stale copies of all its routes take.
+  std::size_t stale_limit = std::size_t{32} << 20U;
+  /// The callers who may raise their priority. Without a value: nobody on `inbound`, and otherwise loopback.
+  std::optional<std::vector<Network>> trust{};
+  /// Of `inbound`: the sidecars of the other replicas, as callers name them, for tied requests.
+  std::vector<Address> peers{};
   Rules rules{};
   std::vector<Route> routes{};
   Lines lines{};

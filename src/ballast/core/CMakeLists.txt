@@ -2,11 +2,15 @@ ballast_layer(core UNITY SOURCES
   breaker/breaker.cpp
   breaker/window.cpp
   bulkhead/bulkhead.cpp
-  call.cpp
-  call_admission.cpp
-  call_retry.cpp
+  call/admission.cpp
+  call/attempts.cpp
+  call/hedge.cpp
+  call/results.cpp
+  call/retry.cpp
   endpoints/balancer.cpp
   endpoints/health.cpp
+  fallback_switch.cpp
+  hedge/hedger.cpp
   pipeline.cpp
   rate_limit/rate_limiter.cpp
   rate_limit/sliding_window.cpp
@@ -15,4 +19,5 @@ ballast_layer(core UNITY SOURCES
   settings.cpp
   stats/lanes.cpp
   stats/latency.cpp
-  stats/meter.cpp)
+  stats/meter.cpp
+  tenants/tables.cpp)

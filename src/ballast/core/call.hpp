@@ -3,47 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
-#include "ballast/core/outcome.hpp"
+#include "ballast/core/call/terms.hpp"
 #include "ballast/core/pipeline.hpp"
 #include "ballast/core/retry/backoff.hpp"
 
 namespace ballast {
 
-/// What the caller says about one call.
-struct CallTerms {
-  Safety safety = Safety::write;
-  /// The caller's own deadline, which can only shorten the policy's timeout.
-  Instant deadline = never;
-};
-
-/// What a driver needs to know to make one attempt.
-struct AttemptPlan {
-  /// From 1. It names the attempt in events.
-  std::uint32_t number = 0;
-  /// An index into the settings' `endpoints`; zero if there are none.
-  std::uint32_t endpoint = 0;
-  Instant deadline{};
-  Instant connect_deadline{};
-  /// This endpoint has failed the call before, perhaps because of the connection.
-  bool fresh_connection = false;
-};
-
-struct Action {
-  enum class Kind : std::uint8_t {
-    wait,            ///< Nothing to do until an event, the waker or `next_wake()`.
-    start_attempt,   ///< Start `plan(slot)`.
-    cancel_attempt,  ///< Ask the attempt in `slot` to stop. Its result is no longer wanted.
-    finish,          ///< Answer the caller from `ending()`, or from a fallback. Comes exactly once.
-  };
-
-  Kind kind = Kind::wait;
-  /// Below `Call::slots`. Attempts that run at the same time have different slots.
-  std::uint8_t slot = 0;
-};
-
-/// One call through a pipeline: rate limit → breaker → bulkhead → timeout → retry → choice of endpoint.
+/// One call through a pipeline:
+/// rate limit → breaker → bulkhead → timeout → retry and hedge → choice of endpoint.
 ///
 /// It is a state machine with one owner, no payload and no I/O. Its driver must:
 ///  1. take actions from `next()` until it says `wait`;
@@ -59,17 +29,23 @@ class Call : Pinned {
       : pipeline_{pipeline},
         waker_{waker},
         random_{seed},
+        terms_{terms},
         arrived_{now},
-        callers_deadline_{terms.deadline},
-        own_deadline_{after(now, pipeline.settings().timeout)},
-        safety_{terms.safety} {}
+        own_deadline_{after(now, pipeline.settings().timeout)} {
+    terms_.deadline = with_reserve(terms.deadline, pipeline.settings().reserve, now);
+  }
 
   [[nodiscard]] Action next(Instant now);
   [[nodiscard]] Instant next_wake() const;
 
   [[nodiscard]] const AttemptPlan& plan(std::size_t slot) const { return flights_[slot].plan; }
+  /// Of an attempt whose plan is tied.
+  [[nodiscard]] Tie tie(std::size_t slot) const;
   [[nodiscard]] const Ending& ending() const { return ending_; }
-  [[nodiscard]] Instant deadline() const { return std::min(own_deadline_, callers_deadline_); }
+  [[nodiscard]] Instant deadline() const { return std::min(own_deadline_, terms_.deadline); }
+  /// Nothing that happens to an attempt can change the ending any more.
+  [[nodiscard]] bool is_decided() const { return phase_ >= Phase::decided; }
+  [[nodiscard]] Priority priority() const { return terms_.priority; }
 
   /// An attempt counts as sent from its start, unless its driver reports this. Until `sent`, the connect
   /// timeout applies.
@@ -86,7 +62,7 @@ class Call : Pinned {
   void cancel(Instant now);
 
   /// The request can no longer be reproduced, so no further attempt may start.
-  void forbid_resending() { resendable_ = false; }
+  void forbid_resending() { extras().resendable = false; }
 
   /// Stops the policy's timeouts and slow-call clock while the driver waits for the caller itself. Only a
   /// running attempt can be paused, and its end lifts the pause.
@@ -102,12 +78,12 @@ class Call : Pinned {
 
   /// One attempt.
   struct Flight {
-    enum class State : std::uint8_t { vacant, connecting, sent, committed, dropped };
+    enum class State : std::uint8_t { vacant, planned, connecting, sent, committed, dropped };
 
     // GCC would clear defaulted ones with a string instruction, which takes a tenth of a whole call.
     Flight() {}  // NOLINT(modernize-use-equals-default)
 
-    [[nodiscard]] bool is_running() const { return state == State::connecting || state == State::sent; }
+    [[nodiscard]] bool is_running() const { return state >= State::planned && state <= State::sent; }
     [[nodiscard]] Instant limit() const {
       return state == State::connecting ? plan.connect_deadline : plan.deadline;
     }
@@ -118,64 +94,101 @@ class Call : Pinned {
     State state = State::vacant;
   };
 
-  // call_admission.cpp: the stages before the first attempt
-  void admit(Instant now);
+  /// The state that a plain call which succeeds at once never needs, and so does not pay for.
+  struct Extras {
+    explicit Extras(Instant first_attempt) : busy_since{first_attempt} {}
+    std::shared_ptr<Bulkhead> tenant_bulkhead;
+    std::shared_ptr<Budget> tenant_budget;
+    Bulkhead::Permit tenant_permit;
+    std::array<Bulkhead::Permit, 2> hedge_permits;
+    std::optional<Bulkhead::Waiter> waiter;
+
+    Visits visits;
+    Backoff backoff;
+    std::optional<Outcome> last_failure;
+    std::optional<Breaker::Evidence> evidence;
+    Instant paused_at = never;
+    Instant overdue_at = never;  // by the adaptive attempt timeout
+    Instant busy_since;          // the slow-call clock runs only while an attempt does
+    Duration busy_before{};
+    Duration winning_latency{};
+    std::uint64_t tie_id = 0;
+    std::uint32_t hedge = 0;  // its number
+    std::uint32_t retries = 0;
+    std::uint32_t counted_retries = 0;  // those that the chain's allowance pays for
+    bool resendable = true;
+    bool resent_on_new_connection = false;
+    bool tie_unbroken = false;
+  };
+
+  Extras& extras() { return extras_ ? *extras_ : make_extras(); }
+  Extras& make_extras();
+
+  // call/admission.cpp: the stages before the first attempt
+  Action approach(Instant now);
   void pass_rate_limit(Instant now);
   void pass_breaker_and_bulkhead(Instant now);
+  void seek_permit(Instant now);
   void wait_for_permit(Instant now);
+  void take_permit(Bulkhead::Permit permit, Instant now);
   void enter(Instant now);
-  void refuse_at_breaker(Instant now);
+  /// Ends the call and returns true, unless the stage only observes.
+  bool refuse(Reason reason, Duration retry_after, Instant now);
+  [[nodiscard]] bool breaker_allows_more();
   [[nodiscard]] bool breaker_still_allows(Instant now);
 
-  // call.cpp: attempts, and the end
-  Action approach(Instant now);
+  // call/attempts.cpp: starting attempts, and time
   Action carry_on(Instant now);
   Action wind_down(Instant now);
+  void take_off(Flight& flight, Instant now);
   Action launch(Instant now);
+  void plan_in_detail(Flight& flight, Instant now);
   void expire(Instant now);
+  [[nodiscard]] Flight* find(std::uint32_t attempt);
+  [[nodiscard]] Flight* running();
+
+  // call/results.cpp: what attempts show, and the end
+  void settle(std::uint32_t attempt, const Outcome& outcome, Instant now);
   void succeed(Flight& flight, Reason reason, Instant now);
   void fail(Flight& flight, Outcome outcome, Instant now);
   void abandon(Flight& flight, Instant now);
   void land(Flight& flight, Reason reason, Instant now);
+  void teach_limits(const Flight& flight, Reason reason, Instant now);
   void decide(Reason reason, Instant now);
+  void count_call(Instant now);
   void give_evidence(Instant now);
-  [[nodiscard]] Flight* find(std::uint32_t attempt);
-  [[nodiscard]] bool any_running() const;
   [[nodiscard]] bool was_hurried(const Flight& flight, const Outcome& outcome, Instant now) const;
 
-  // call_retry.cpp: what follows a failure
+  // call/retry.cpp: what follows a failure
   void follow_up(const Outcome& outcome, Instant now);
-  [[nodiscard]] bool may_resend_for_free(const Outcome& outcome) const;
+  [[nodiscard]] bool may_resend_for_free(const Outcome& outcome);
   [[nodiscard]] std::optional<NoRetry> objection(const Outcome& outcome, Duration wait, Instant now);
+  [[nodiscard]] bool spend_retry_token(Instant now);
   void refuse_retry(NoRetry cause, Instant now);
+  void limit_adaptively(Flight& flight, Instant now);
+  [[nodiscard]] bool is_worth_cutting(Instant at, Instant now);
+
+  // call/hedge.cpp: a second attempt beside the first
+  void schedule_hedge(Flight& first, Instant now);
+  void hedge(Flight& first, Instant now);
+  [[nodiscard]] std::optional<NoHedge> claim_hedge(Flight& first, Flight& second, Instant now);
+  void break_tie(Flight& loser, Instant now);
+  void judge_race(Instant now);
 
   Pipeline& pipeline_;
   Waker& waker_;
   Random random_;
-
+  CallTerms terms_;
   const Instant arrived_;
-  const Instant callers_deadline_;
   Instant own_deadline_;
   Instant due_ = never;  // of the next step: the paced turn, the next attempt, or becoming a stream
-  Instant paused_at_ = never;
-  Instant busy_since_{};  // the slow-call clock runs only while an attempt does
-  Duration busy_before_{};
+  Ending ending_;        // until the call is decided, how it would end now
+  Phase phase_ = Phase::arriving;
 
   Bulkhead::Permit permit_;
-  std::optional<Bulkhead::Waiter> waiter_;
   Breaker::Permit pass_;
-  std::optional<Breaker::Evidence> evidence_;
-
   std::array<Flight, slots> flights_;
-  Duration winning_latency_{};
-  Visits visits_;
-  Backoff backoff_;
-  Ending ending_;  // until the call is decided, how it would end now
-  std::uint32_t retries_ = 0;
-  Phase phase_ = Phase::arriving;
-  const Safety safety_;
-  bool resendable_ = true;
-  bool resent_on_new_connection_ = false;
+  std::optional<Extras> extras_;
 };
 
 }  // namespace ballast

@@ -13,12 +13,15 @@ namespace ballast {
 /// A decision that a policy took. Each kind names the members that it sets.
 struct Event {
   enum class Kind : std::uint8_t {
-    call_ended,        ///< `reason`; `time` is how long the call took.
-    retry_scheduled,   ///< `reason` of the last attempt; `time` is the backoff.
-    retry_refused,     ///< `reason` of the last attempt, `no_retry`.
-    fell_back,         ///< `reason`.
-    breaker_changed,   ///< `breaker`.
-    endpoint_ejected,  ///< `endpoint`.
+    call_ended,         ///< `reason`; `time` is how long the call took.
+    retry_scheduled,    ///< `reason` of the last attempt; `time` is the backoff.
+    retry_refused,      ///< `reason` of the last attempt, `no_retry`.
+    hedge_started,      ///< `time` is how long the first attempt had run.
+    would_refuse,       ///< `reason`, of a stage that only observes.
+    fell_back,          ///< `reason`.
+    fallback_switched,  ///< `fallback`.
+    breaker_changed,    ///< `breaker`.
+    endpoint_ejected,   ///< `endpoint`.
   };
 
   Kind kind{};
@@ -27,6 +30,7 @@ struct Event {
   Duration time{};
   NoRetry no_retry{};
   BreakerState breaker{};
+  FallbackForce fallback{};
   std::string_view endpoint{};
 };
 

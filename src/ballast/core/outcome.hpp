@@ -53,6 +53,10 @@ struct Outcome {
   [[nodiscard]] static constexpr Outcome never_sent() {
     return {.reason = Reason::unreachable, .transient = true, .executed = Executed::no};
   }
+  /// Of a tied attempt: its endpoint says that the twin started first.
+  [[nodiscard]] static constexpr Outcome tie_lost() {
+    return {.reason = Reason::cancelled, .executed = Executed::no};
+  }
   /// The driver could not start the attempt, through no fault of the dependency.
   [[nodiscard]] static constexpr Outcome refused(Reason why) {
     return {.reason = why, .executed = Executed::no};

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "ballast/core/breaker/breaker.hpp"
-#include "ballast/core/bulkhead/bulkhead.hpp"
+#include "ballast/core/call/terms.hpp"
 #include "ballast/core/endpoints/balancer.hpp"
 #include "ballast/core/event.hpp"
-#include "ballast/core/rate_limit/rate_limiter.hpp"
-#include "ballast/core/retry/budget.hpp"
-#include "ballast/core/settings.hpp"
-#include "ballast/core/stats/latency.hpp"
+#include "ballast/core/fallback.hpp"
+#include "ballast/core/fallback_switch.hpp"
+#include "ballast/core/hedge/hedger.hpp"
 #include "ballast/core/stats/meter.hpp"
+#include "ballast/core/tenants/tables.hpp"
 
 namespace ballast {
 
@@ -20,9 +20,14 @@ namespace ballast {
 struct Metrics {
   Counts counts{};
   std::optional<BreakerStatus> breaker{};
+  /// With a bulkhead for each tenant, this is their total.
   std::optional<BulkheadStatus> bulkhead{};
   std::uint32_t streams = 0;
   std::optional<double> retry_tokens{};
+  std::optional<HedgeStatus> hedge{};
+  FallbackStatus fallback{};
+  /// The fullest of the stages' tables, and the overflows of them all.
+  std::optional<TenantTableStatus> tenants{};
   /// Of recent successful attempts.
   Duration typical_latency{};
   std::optional<Duration> p99_latency{};
@@ -42,32 +47,62 @@ class Pipeline : Pinned {
   /// Throws `std::invalid_argument` if the settings have flaws.
   explicit Pipeline(PolicySettings settings, Listener listener = {});
 
-  /// A route of `dependency`, which must outlive it. It has its own breaker, latencies and counts. It
-  /// shares the endpoints' health, the limits that are not `apart`, and a budget of the same size.
+  /// A route of `dependency`, which must outlive it. It has its own breaker, hedging, latencies and counts.
+  /// It shares the endpoints' health, the limits that are not `apart`, and a retry budget of the same kind.
   Pipeline(PolicySettings settings, Pipeline& dependency, Apart apart);
 
   [[nodiscard]] const PolicySettings& settings() const { return settings_; }
   [[nodiscard]] Breaker& breaker() { return breaker_; }
+  [[nodiscard]] FallbackSwitch& fallback() { return fallback_; }
   [[nodiscard]] Metrics metrics(Instant now);
 
+  /// As the function of this name, unless an operator has switched the fallback off.
+  [[nodiscard]] bool may_fall_back(const Ending& ending, Safety safety, Substitute substitute, Instant now) {
+    return ballast::may_fall_back(ending, safety, substitute) &&
+           fallback_.forced(now) != FallbackForce::disabled;
+  }
+
   /// A driver calls this when it has answered a call from a fallback.
-  void fell_back(Reason reason);
+  void fell_back(Reason reason, Instant now);
 
  private:
   friend class Call;
 
-  /// Every call writes to both limits, so they share a cache line and move between cores together.
+  /// Every call writes to both limits, so they are kept off the cache lines that calls only read.
   struct alignas(cache_line) Limits {
-    Bulkhead bulkhead;
+    explicit Limits(const PolicySettings& settings);
+
     RateLimiter rate_limiter;
+    Bulkhead bulkhead;
   };
 
   Pipeline(PolicySettings settings, Listener listener, Pipeline* dependency, Apart apart);
+  void set_up_retry_budget(Pipeline* dependency);
+
+  Turn take_turn(const CallTerms& terms, Instant now, Instant deadline) {
+    if (tenant_rate_limits_) [[unlikely]]
+      return take_tenants_turn(terms, now, deadline);
+    return rate_limiter_.acquire(now, between(now, deadline) - Duration{1}, terms.priority);
+  }
+  Turn take_tenants_turn(const CallTerms& terms, Instant now, Instant deadline);
+
+  /// Whether the stage that refuses for this reason only counts its refusals.
+  [[nodiscard]] bool observes(Reason refusal);
+
+  [[nodiscard]] Instant connect_deadline(Instant start, Instant deadline) const {
+    return after(start, std::min(settings_.connect_timeout, between(start, deadline) / 3));
+  }
+
+  void note_success(Duration took, Instant now, Random& random) {
+    latency_.record(took, now, random);
+    fallback_.note_success(now);
+  }
 
   void announce(Event event) const;
 
   const PolicySettings settings_;
   const Listener listener_;
+  const Duration attempt_timeout_;
 
   Limits own_limits_;
   Bulkhead own_streams_;
@@ -75,6 +110,8 @@ class Pipeline : Pinned {
   std::optional<Balancer> own_balancer_;
 
   Breaker breaker_;
+  FallbackSwitch fallback_;
+  std::optional<Hedger> hedger_;
   LatencyTracker latency_;
   Meter meter_;
 
@@ -84,6 +121,12 @@ class Pipeline : Pinned {
   Bulkhead& streams_;
   Budget* retry_budget_ = nullptr;
   Balancer* balancer_ = nullptr;
+  std::shared_ptr<TenantTable<RateLimiter>> tenant_rate_limits_;
+  std::shared_ptr<TenantTable<Bulkhead>> tenant_bulkheads_;
+  std::shared_ptr<TenantTable<Budget>> tenant_budgets_;
+
+  /// An attempt needs no endpoint, hedge, tenant or adaptive setting.
+  bool is_plain_ = false;
 };
 
 }  // namespace ballast

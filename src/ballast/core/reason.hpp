@@ -24,13 +24,14 @@ enum class Reason : std::uint8_t {
   breaker_open,
   bulkhead_full,
   out_of_resources,  ///< This process has no descriptor or thread to spare.
-  // The caller left.
+  fallback_forced,   ///< An operator has sent calls straight to the fallback.
+  // The caller left, or a tied twin started first.
   cancelled,
 };
 
 inline constexpr auto reason_names = std::to_array<std::string_view>(
     {"ok", "caller-fault", "overloaded", "failed", "timeout", "unreachable", "connection-lost",
-     "rate-limited", "breaker-open", "bulkhead-full", "out-of-resources", "cancelled"});
+     "rate-limited", "breaker-open", "bulkhead-full", "out-of-resources", "fallback-forced", "cancelled"});
 
 [[nodiscard]] constexpr std::string_view name_of(Reason reason) {
   return reason_names.at(std::to_underlying(reason));
@@ -45,17 +46,27 @@ inline constexpr auto reason_names = std::to_array<std::string_view>(
 }
 
 [[nodiscard]] constexpr bool is_refusal(Reason reason) {
-  return reason >= Reason::rate_limited && reason <= Reason::out_of_resources;
+  return reason >= Reason::rate_limited && reason <= Reason::fallback_forced;
 }
 
 /// Why an attempt that went wrong was not followed by another.
-enum class NoRetry : std::uint8_t { permanent, unsafe, attempts, breaker, deadline, budget };
+enum class NoRetry : std::uint8_t { permanent, unsafe, attempts, allowance, breaker, deadline, budget };
 
-inline constexpr auto no_retry_names =
-    std::to_array<std::string_view>({"permanent", "unsafe", "attempts", "breaker", "deadline", "budget"});
+inline constexpr auto no_retry_names = std::to_array<std::string_view>(
+    {"permanent", "unsafe", "attempts", "allowance", "breaker", "deadline", "budget"});
 
 [[nodiscard]] constexpr std::string_view name_of(NoRetry cause) {
   return no_retry_names.at(std::to_underlying(cause));
+}
+
+/// Why a hedge that was due was not sent.
+enum class NoHedge : std::uint8_t { breaker, deadline, load, losing, endpoint, budget };
+
+inline constexpr auto no_hedge_names =
+    std::to_array<std::string_view>({"breaker", "deadline", "load", "losing", "endpoint", "budget"});
+
+[[nodiscard]] constexpr std::string_view name_of(NoHedge cause) {
+  return no_hedge_names.at(std::to_underlying(cause));
 }
 
 }  // namespace ballast

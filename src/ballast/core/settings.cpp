@@ -46,7 +46,8 @@ std::vector<Flaw> flaws_in(const RateLimitSettings& settings) {
   if (!settings.enabled) return {};
   Inspection check{"rate_limit."};
   if (!settings.rate) {
-    check.require(!settings.burst && !settings.max_wait && settings.algorithm == RateAlgorithm::token_bucket,
+    check.require(!settings.burst && !settings.max_wait && settings.per.empty() &&
+                      settings.algorithm == RateAlgorithm::token_bucket,
                   "rate", "must be set, as in 100/s");
     return check.flaws();
   }
@@ -94,7 +95,11 @@ std::vector<Flaw> flaws_in(const BreakerSettings& settings) {
 std::vector<Flaw> flaws_in(const BulkheadSettings& settings) {
   if (!settings.enabled) return {};
   Inspection check{"bulkhead."};
-  check.some(settings.limit, "limit");
+  check.some(settings.limit.fixed.value_or(1), "limit");
+  if (settings.total) {
+    check.some(*settings.total, "total");
+    check.require(!settings.per.empty(), "total", "applies only to a bulkhead that is set `per` tenant");
+  }
   check.not_negative(settings.max_wait, "max_wait");
   return check.flaws();
 }
@@ -104,7 +109,7 @@ std::vector<Flaw> flaws_in(const RetrySettings& settings) {
   Inspection check{"retry."};
   check.require(settings.attempts >= 1 && settings.attempts <= most_attempts, "attempts",
                 "must be from 1 to " + std::to_string(most_attempts) + ", the first included");
-  check.positive(settings.attempt_timeout, "attempt_timeout");
+  check.positive(settings.attempt_timeout.fixed.value_or(forever), "attempt_timeout");
   check.not_negative(settings.backoff, "backoff");
   check.require(settings.multiplier >= 1 && std::isfinite(settings.multiplier), "multiplier",
                 "must be at least 1");
@@ -113,19 +118,95 @@ std::vector<Flaw> flaws_in(const RetrySettings& settings) {
   if (settings.budget) {
     check.require(*settings.budget >= 0 && *settings.budget <= 1, "budget", "must be from 0% to 100%");
   }
+  check.require(settings.budget || settings.per.empty(), "per", "needs a budget to divide");
   return check.flaws();
 }
+
+std::vector<Flaw> flaws_in(const HedgeSettings& settings) {
+  if (!settings.enabled) return {};
+  Inspection check{"hedge."};
+  check.share(settings.budget, "budget");
+  if (!settings.after) return check.flaws();
+  check.require(!settings.tied, "after", "does not apply to tied requests, which are sent at once");
+  if (const auto* percentile = std::get_if<Percentile>(&*settings.after)) {
+    check.require(percentile->share >= 0.5 && percentile->share < 1, "after",
+                  "must be from p50 to below p100");
+  } else {
+    check.positive(std::get<Duration>(*settings.after), "after");
+  }
+  return check.flaws();
+}
+
+RateLimitSettings TenantSettings::apply_to(RateLimitSettings usual) const {
+  if (rate) usual.rate = rate;
+  if (rate || burst) usual.burst = burst;
+  return usual;
+}
+
+BulkheadSettings TenantSettings::apply_to(BulkheadSettings usual) const {
+  if (limit) usual.limit = *limit;
+  return usual;
+}
+
+const std::string& PolicySettings::per() const {
+  static const std::string nobody;
+  if (rate_limit.is_per_tenant()) return rate_limit.per;
+  if (bulkhead.is_per_tenant()) return bulkhead.per;
+  return retry.is_per_tenant() ? retry.per : nobody;
+}
+
+namespace {
+
+std::vector<Flaw> flaws_in_tenants(const PolicySettings& settings) {
+  Inspection check{""};
+  const std::string same = "must be the same in every stage, because a call has one tenant";
+  check.require(!settings.bulkhead.is_per_tenant() || settings.bulkhead.per == settings.per(), "bulkhead.per",
+                same);
+  check.require(!settings.retry.is_per_tenant() || settings.retry.per == settings.per(), "retry.per", same);
+  check.some(settings.max_tenants, "max_tenants");
+
+  for (const TenantSettings& tenant : settings.tenants) {
+    // A stage that is off needs nothing, so that a route can switch one off beneath inherited tenants.
+    const auto needs = [&](bool sets, bool enabled, bool per_tenant, std::string_view stage) {
+      check.require(
+          !sets || !enabled || per_tenant, "tenants",
+          "gives " + tenant.name + " its own limit, but " + std::string{stage} + " is not set `per` tenant");
+    };
+    needs(tenant.rate || tenant.burst, settings.rate_limit.enabled, settings.rate_limit.is_per_tenant(),
+          "rate_limit");
+    needs(tenant.limit.has_value(), settings.bulkhead.enabled, settings.bulkhead.is_per_tenant(), "bulkhead");
+    needs(tenant.budget.has_value(), settings.retry.enabled, settings.retry.is_per_tenant(), "retry");
+
+    const auto blame = [&](bool sets, const std::vector<Flaw>& flaws) {
+      for (const Flaw& flaw : flaws) {
+        check.require(!sets, "tenants",
+                      "has a flaw in " + tenant.name + ": " + flaw.key + " " + flaw.message);
+      }
+    };
+    blame(tenant.rate || tenant.burst, flaws_in(tenant.apply_to(settings.rate_limit)));
+    blame(tenant.limit.has_value(), flaws_in(tenant.apply_to(BulkheadSettings{})));
+    blame(tenant.budget.has_value(), flaws_in(RetrySettings{.budget = tenant.budget}));
+  }
+  return check.flaws();
+}
+
+}  // namespace
 
 std::vector<Flaw> flaws_in(const PolicySettings& settings) {
   Inspection check{""};
   check.require(settings.endpoints.size() <= most_endpoints, "endpoints",
                 "must number at most " + std::to_string(most_endpoints));
+  check.require(settings.zones.empty() || settings.zones.size() == settings.endpoints.size(), "zones",
+                "must name one for each endpoint");
   check.include(flaws_in(settings.rate_limit));
   check.include(flaws_in(settings.breaker));
   check.include(flaws_in(settings.bulkhead));
   check.positive(settings.timeout, "timeout");
   check.positive(settings.connect_timeout, "connect_timeout");
+  check.not_negative(settings.reserve, "reserve");
   check.include(flaws_in(settings.retry));
+  check.include(flaws_in(settings.hedge));
+  check.include(flaws_in_tenants(settings));
   check.some(settings.max_streams, "max_streams");
   return check.flaws();
 }

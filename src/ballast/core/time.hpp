@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 namespace ballast {
@@ -29,6 +30,11 @@ inline constexpr Duration forever = Duration::max();
   const double product = static_cast<double>(span.count()) * factor;
   if (product >= static_cast<double>(forever.count())) return forever;
   return product > 0 ? Duration{static_cast<Duration::rep>(product)} : Duration::zero();
+}
+
+/// `deadline`, brought forward by `reserve`, but by no more than half of the time left.
+[[nodiscard]] constexpr Instant with_reserve(Instant deadline, Duration reserve, Instant now) {
+  return deadline == never ? never : deadline - std::min(reserve, between(now, deadline) / 2);
 }
 
 [[nodiscard]] constexpr double in_seconds(Duration span) {

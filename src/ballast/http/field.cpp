@@ -27,6 +27,11 @@ constexpr auto names = std::to_array<Name>({
     {.text = "retry-after", .known = Known::retry_after},
     {.text = "idempotency-key", .known = Known::idempotency_key},
     {.text = "ballast-executed", .known = Known::ballast_executed},
+    {.text = "ballast-timeout", .known = Known::ballast_timeout},
+    {.text = "ballast-retries", .known = Known::ballast_retries},
+    {.text = "ballast-priority", .known = Known::ballast_priority},
+    {.text = "ballast-tie", .known = Known::ballast_tie},
+    {.text = "baggage", .known = Known::baggage},
 });
 
 constexpr char lower(char letter) {

@@ -24,6 +24,12 @@ enum class Known : std::uint8_t {
   retry_after,
   idempotency_key,
   ballast_executed,
+  // These are written anew by each hop.
+  ballast_timeout,
+  ballast_retries,
+  ballast_priority,
+  ballast_tie,
+  baggage,
 };
 
 [[nodiscard]] constexpr bool is_hop_by_hop(Known known) {

@@ -24,6 +24,8 @@ class Server : Pinned {
   /// `service` must outlive the server.
   void adopt(net::Descriptor connection, Service& service);
 
+  [[nodiscard]] std::size_t connections() const { return connections_.size(); }
+
   /// Closes each connection after its current request, and calls `on_empty` when none is left.
   void drain(std::function<void()> on_empty);
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ballast/http/head.hpp"
+#include "ballast/net/address.hpp"
 #include "ballast/net/watcher.hpp"
 
 // The two sides of an exchange, whatever the protocol: a head, then a body and trailers, independently
@@ -39,6 +40,9 @@ class Stream {
 class ServerStream : public Stream, public net::Watcher {
  public:
   [[nodiscard]] virtual Head& request() = 0;
+
+  /// Where the caller connected from.
+  [[nodiscard]] virtual const net::Ip& peer() = 0;
 
   /// The caller has closed its sending side, or the connection has broken.
   [[nodiscard]] virtual bool caller_left() const = 0;

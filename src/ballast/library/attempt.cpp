@@ -19,6 +19,11 @@ struct Attempt::Fuse {
 
 [[gnu::noinline]] void Attempt::Defuse::operator()(Fuse* fuse) const { delete fuse; }
 
+void Attempt::write_headers(const HeaderWriter& header, std::string_view baggage) const {
+  context().write(header, baggage, clock_);
+  if (tie_) header(context::tie_field, tie_->text());
+}
+
 std::stop_token Attempt::stop_token() const {
   if (watch_ == Watch::driver) return stop_;
   std::call_once(lit_, [this] { fuse_.reset(new Fuse{*this}); });

@@ -7,6 +7,7 @@ Policy::Policy(PolicySettings settings, PolicyOptions options)
 
 Policy Policy::route(PolicySettings settings, Pipeline::Apart apart) const {
   settings.endpoints = this->settings().endpoints;
+  settings.zones = this->settings().zones;
   Policy route = *this;
   route.state_ = std::make_shared<detail::PolicyState>(std::move(settings), state_, apart);
   return route;
@@ -14,8 +15,13 @@ Policy Policy::route(PolicySettings settings, Pipeline::Apart apart) const {
 
 Metrics Policy::metrics() const { return state_->pipeline.metrics(state_->options.clock.now()); }
 
-void Policy::force_breaker(Force force) const {
-  state_->pipeline.breaker().force(force, state_->options.clock.now());
+void Policy::force_breaker(Force force, Duration span) const {
+  const Instant now = state_->options.clock.now();
+  state_->pipeline.breaker().force(force, now, after(now, span));
+}
+
+void Policy::force_fallback(FallbackForce force, Duration span) const {
+  state_->pipeline.fallback().force(force, after(state_->options.clock.now(), span));
 }
 
 }  // namespace ballast

@@ -14,7 +14,8 @@ template <class F>
 concept Callee =
     detail::is_isolated<std::remove_cvref_t<F>> || detail::MayTake<std::remove_reference_t<F>, Attempt>;
 
-/// How one dependency is called. Copies are handles to the same limits, breaker and counts. Thread-safe.
+/// How one dependency is called. Copies are handles to the same limits, breaker and counts. Thread-safe,
+/// except that a handle must not be assigned to while a call runs through it.
 class Policy {
  public:
   /// Throws `std::invalid_argument`, naming every flaw, if the settings cannot work.
@@ -44,8 +45,10 @@ class Policy {
   [[nodiscard]] const PolicySettings& settings() const { return state_->pipeline.settings(); }
   [[nodiscard]] Metrics metrics() const;
 
-  /// Holds the breaker open or closed, until this is called with `Force::none`.
-  void force_breaker(Force force) const;
+  /// Overrides the breaker or the fallback for `span`, or until this is called with `none`. After that, the
+  /// settings' `force` holds again.
+  void force_breaker(Force force, Duration span = forever) const;
+  void force_fallback(FallbackForce force, Duration span = forever) const;
 
   /// For drivers.
   [[nodiscard]] const std::shared_ptr<detail::PolicyState>& state() const { return state_; }

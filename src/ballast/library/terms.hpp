@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <stop_token>
 
+#include "ballast/core/call/terms.hpp"
 #include "ballast/library/classifier.hpp"
+#include "ballast/library/context.hpp"
 
 namespace ballast {
 
@@ -13,8 +17,26 @@ struct Terms {
   Instant deadline = never;
   /// Cancels the call.
   std::stop_token stop{};
+  /// Of the request that this call is made for.
+  Context context{};
+  /// By default, the context's.
+  std::optional<Priority> priority{};
+  /// For the stages that are set `per` tenant.
+  Tenant tenant{};
   /// Asked before the policy's.
   Classifier classifier{};
+
+  /// For drivers.
+  [[nodiscard]] CallTerms for_call(bool may_overlap, bool has_fallback) const {
+    return {.safety = safety,
+            .priority = priority.value_or(context.priority),
+            .retries = context.retries,
+            .trusts_retries = context.caller == Caller::trusted,
+            .may_overlap = may_overlap,
+            .has_fallback = has_fallback,
+            .deadline = std::min(deadline, context.deadline),
+            .tenant = tenant};
+  }
 };
 
 /// A safety that also stands for the terms that say nothing else.

@@ -1,12 +1,46 @@
 #include "ballast/net/address.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
+#include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
 namespace ballast::net {
+
+namespace {
+
+constexpr std::size_t ipv4_offset = 12;
+constexpr Ip mapped_ipv4{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+constexpr Ip ipv6_loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+
+bool is_ipv4(const Ip& ip) { return std::memcmp(ip.data(), mapped_ipv4.data(), ipv4_offset) == 0; }
+
+}  // namespace
+
+Ip peer_of(const Descriptor& socket) {
+  sockaddr_in6 peer{};
+  socklen_t size = sizeof peer;
+  ::getpeername(socket.number(), reinterpret_cast<sockaddr*>(&peer), &size);
+  if (peer.sin6_family != AF_INET) return std::bit_cast<Ip>(peer.sin6_addr);
+  sockaddr_in old_style{};
+  std::memcpy(&old_style, &peer, sizeof old_style);
+  Ip ip = mapped_ipv4;
+  std::memcpy(&ip[ipv4_offset], &old_style.sin_addr, sizeof old_style.sin_addr);
+  return ip;
+}
+
+bool is_loopback(const Ip& ip) {
+  return is_ipv4(ip) ? ip[ipv4_offset] == IN_LOOPBACKNET : ip == ipv6_loopback;
+}
+
+std::string to_string(const Ip& ip) {
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  return ::inet_ntop(is_ipv4(ip) ? AF_INET : AF_INET6, &ip[is_ipv4(ip) ? ipv4_offset : 0], text.data(),
+                     text.size());
+}
 
 Address::Address(const addrinfo& info) : size_{std::min<socklen_t>(info.ai_addrlen, sizeof storage_)} {
   std::memcpy(&storage_, info.ai_addr, size_);

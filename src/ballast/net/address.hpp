@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -10,6 +11,14 @@
 #include "ballast/net/descriptor.hpp"
 
 namespace ballast::net {
+
+/// An IPv6 address, or an IPv4 address in its mapped form.
+using Ip = std::array<std::uint8_t, 16>;
+
+/// All zeros if the socket is no longer connected.
+[[nodiscard]] Ip peer_of(const Descriptor& socket);
+[[nodiscard]] bool is_loopback(const Ip& ip);
+[[nodiscard]] std::string to_string(const Ip& ip);
 
 /// An IPv4 or IPv6 address with its port.
 class Address {

@@ -45,9 +45,11 @@ Listener::Listener(Loop& loop, Descriptor socket, OnConnection on_connection)
   poll_.watch(UV_READABLE);
 }
 
-void Listener::wake() {
+void Listener::wake() { accept(accepts_per_turn); }
+
+void Listener::accept(int most) {
   loop_.read_clock();
-  for (int turn = 0; turn < accepts_per_turn; ++turn) {
+  for (int turn = 0; turn < most; ++turn) {
     Descriptor connection{::accept4(socket_.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (connection) {
       on_connection_(std::move(connection));

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <sys/socket.h>
+
 #include "ballast/net/descriptor.hpp"
 #include "ballast/net/poll.hpp"
 #include "ballast/net/timer.hpp"
@@ -22,9 +24,11 @@ class Listener final : Watcher, Pinned {
   Listener(Loop& loop, Descriptor socket, OnConnection on_connection);
 
   /// Takes the connections that are waiting, which closing the listener would reset.
-  void wake() override;
+  void accept_waiting() { accept(SOMAXCONN); }
 
  private:
+  void wake() override;
+  void accept(int most);
   Loop& loop_;
   Descriptor socket_;
   OnConnection on_connection_;

@@ -51,6 +51,8 @@ class Socket final : Watcher, Pinned {
   [[nodiscard]] bool congested() const { return congested_; }
   [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
 
+  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+
   /// Tells the peer that nothing more comes. The output must be empty.
   void end_output();
   /// Whether closing, even by the death of the process, resets the connection, which the peer cannot take

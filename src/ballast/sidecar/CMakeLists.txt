@@ -13,6 +13,10 @@ ballast_layer(sidecar UNITY
     admin/status.cpp
     crew.cpp
     dependency.cpp
+    hops/inheritance.cpp
+    hops/peers.cpp
+    hops/tickets.cpp
+    hops/ties.cpp
     log.cpp
     path.cpp
     proxy/classify.cpp
@@ -24,6 +28,6 @@ ballast_layer(sidecar UNITY
     proxy/upload.cpp
     run.cpp
     worker.cpp
-  USES ballast::config ballast::http
+  USES ballast::config ballast::context ballast::http
   HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")

@@ -67,7 +67,7 @@ void Crew::drain(std::function<void()> on_drained) {
     if (--draining_ == 0) done();
   };
   workers_.front().loop().post([this, on_empty] {
-    for (net::Listener& listener : listeners_) listener.wake();
+    for (net::Listener& listener : listeners_) listener.accept_waiting();
     listeners_.clear();
     for (Worker& worker : workers_) worker.loop().post([&worker, on_empty] { worker.drain(on_empty); });
   });

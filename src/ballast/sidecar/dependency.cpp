@@ -1,5 +1,6 @@
 #include "ballast/sidecar/dependency.hpp"
 
+#include <algorithm>
 #include <ranges>
 #include <string>
 
@@ -8,24 +9,45 @@
 
 namespace ballast::sidecar {
 
-Dependency::Dependency(const config::Dependency& config, bool inbound) : config_{config}, inbound_{inbound} {
-  Route& unmatched = routes_.emplace_back(config::Route{.rules = config.rules}, log_event);
+Dependency::Dependency(const config::Dependency& config, bool inbound, Tickets* tickets)
+    : config_{config}, inbound_{inbound}, tickets_{tickets} {
+  const auto policy_of = [inbound](const config::Rules& rules, std::string name) {
+    PolicySettings policy = rules.policy;
+    policy.name = std::move(name);
+    if (inbound) policy.reserve = {};  // the service gets all the time, and is told to leave some
+    return policy;
+  };
+  Route& unmatched = routes_.emplace_back(config::Route{.rules = config.rules},
+                                          policy_of(config.rules, config.name), log_event);
   for (config::Route route : config.routes) {
-    route.rules.policy.name = config.name + " " + route.match;
-    route.path = normal_path(route.path);
-    routes_.emplace_back(std::move(route), unmatched);
+    PolicySettings policy = policy_of(route.rules, config.name + " " + route.match);
+    route.path = literal_path(route.path);
+    routes_.emplace_back(std::move(route), std::move(policy), unmatched);
   }
 }
 
+bool Dependency::trusts(const net::Ip& caller) const {
+  if (!config_.trust) return !inbound_ && net::is_loopback(caller);
+  return std::ranges::any_of(*config_.trust,
+                             [&](const config::Network& range) { return range.contains(caller); });
+}
+
 Route& Dependency::match(std::string_view method, std::string_view target) {
-  std::string_view path = target.substr(0, target.find('?'));
-  std::string normal;
-  if (!is_normal_path(path)) path = normal = normal_path(path);
+  const std::string_view path = target.substr(0, target.find('?'));
+  const bool plain = is_plain_path(path);
+  const std::string literal = plain ? "" : literal_path(path);
+  const std::string resolved = plain ? "" : resolved_path(path);
+  const auto takes = [&](const config::Route& route) {
+    if (plain) return matches(route.path, path);
+    const bool literally = matches(route.path, literal);
+    if (literally == matches(route.path, resolved)) return literally;
+    // Which request will run depends on the server, so only a route that allows no more may take it.
+    return !route.read_only.value_or(false) && !route.own_fallback &&
+           (route.rules.idempotent == config_.rules.idempotent ||
+            route.rules.idempotent == config::Idempotent::never);
+  };
   for (Route& route : routes_ | std::views::drop(1)) {
-    if ((route.config.method.empty() || route.config.method == method) &&
-        (route.config.path.empty() || matches(route.config.path, path))) {
-      return route;
-    }
+    if ((route.config.method.empty() || route.config.method == method) && takes(route.config)) return route;
   }
   return routes_.front();
 }

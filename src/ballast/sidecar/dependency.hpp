@@ -5,6 +5,9 @@
 
 #include "ballast/config/model.hpp"
 #include "ballast/core/pipeline.hpp"
+#include "ballast/net/address.hpp"
+#include "ballast/sidecar/hops/tickets.hpp"
+#include "ballast/sidecar/hops/ties.hpp"
 
 namespace ballast::sidecar {
 
@@ -14,11 +17,11 @@ struct Route {
   const config::Route config;
   Pipeline pipeline;
 
-  Route(config::Route settings, Listener listener)
-      : config{std::move(settings)}, pipeline{config.rules.policy, std::move(listener)} {}
-  Route(config::Route settings, Route& unmatched)
+  Route(config::Route settings, PolicySettings policy, Listener listener)
+      : config{std::move(settings)}, pipeline{std::move(policy), std::move(listener)} {}
+  Route(config::Route settings, PolicySettings policy, Route& unmatched)
       : config{std::move(settings)},
-        pipeline{config.rules.policy,
+        pipeline{std::move(policy),
                  unmatched.pipeline,
                  {.rate_limit = config.own_rate_limit, .bulkhead = config.own_bulkhead}} {}
 };
@@ -26,11 +29,14 @@ struct Route {
 /// A dependency, or the service itself. All workers share it.
 class Dependency : Pinned {
  public:
-  /// `config` must outlive it.
-  Dependency(const config::Dependency& config, bool inbound);
+  /// `config` and `tickets` must outlive it. There are tickets only if a service both serves and calls.
+  Dependency(const config::Dependency& config, bool inbound, Tickets* tickets);
 
   [[nodiscard]] const config::Dependency& config() const { return config_; }
   [[nodiscard]] bool is_inbound() const { return inbound_; }
+  [[nodiscard]] bool trusts(const net::Ip& caller) const;
+  [[nodiscard]] Tickets* tickets() { return tickets_; }
+  [[nodiscard]] Ties& ties() { return ties_; }
 
   /// The first is for the requests that match none of the others, and has the endpoints' health.
   [[nodiscard]] std::deque<Route>& routes() { return routes_; }
@@ -44,6 +50,8 @@ class Dependency : Pinned {
 
   const config::Dependency& config_;
   bool inbound_;
+  Tickets* tickets_;
+  Ties ties_;
   std::deque<Route> routes_;
 };
 

@@ -5,24 +5,35 @@
 
 namespace ballast::sidecar {
 
-std::string normal_path(std::string_view path) {
-  std::string decoded;
+namespace {
+
+std::string decoded(std::string_view path, bool slashes_too) {
+  std::string text;
   for (std::size_t i = 0; i < path.size(); ++i) {
     auto byte = static_cast<unsigned char>(path[i]);
     if (path[i] == '%' && i + 2 < path.size()) {
       const std::string_view digits = path.substr(i + 1, 2);
       unsigned char escaped = 0;
-      if (std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end()) {
+      if (std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end() &&
+          (slashes_too || escaped != '/')) {
         byte = escaped;
         i += 2;
       }
     }
-    if (byte != '/' || !decoded.ends_with('/')) decoded.push_back(static_cast<char>(byte));
+    text.push_back(static_cast<char>(byte));
   }
-  return std::filesystem::path{decoded}.lexically_normal().native();
+  return text;
 }
 
-bool is_normal_path(std::string_view path) {
+}  // namespace
+
+std::string literal_path(std::string_view path) { return decoded(path, false); }
+
+std::string resolved_path(std::string_view path) {
+  return std::filesystem::path{decoded(path, true)}.lexically_normal().native();
+}
+
+bool is_plain_path(std::string_view path) {
   return !path.contains('%') && !path.contains("//") && !path.contains("/.");
 }
 

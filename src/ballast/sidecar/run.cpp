@@ -13,6 +13,7 @@
 #include "ballast/sidecar/admin/port.hpp"
 #include "ballast/sidecar/crew.hpp"
 #include "ballast/sidecar/log.hpp"
+#include "ballast/sidecar/seed.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -73,6 +74,15 @@ void limit_exit() {
   ::alarm(exit_limit_seconds);
 }
 
+/// Closing a signal's handle brings back its default action, which would kill us on the way out. So only the
+/// main thread takes these, and only while it runs its loop.
+void mask_stop_signals(int how) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP}) ::sigaddset(&signals, number);
+  ::pthread_sigmask(how, &signals, nullptr);
+}
+
 }  // namespace
 
 void run(const config::File& file) {
@@ -80,6 +90,7 @@ void run(const config::File& file) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   allow_all_descriptors();
+  mask_stop_signals(SIG_BLOCK);
 
   net::Loop loop;
   net::Callback stop{[&] { loop.stop(); }};
@@ -88,9 +99,13 @@ void run(const config::File& file) {
   const net::Signal interrupted{loop, SIGINT, stop};
   const net::Signal hung_up{loop, SIGHUP, decline};
 
+  std::optional<Tickets> tickets;
+  if (file.inbound && !file.dependencies.empty()) tickets.emplace(fresh_seed());
+  Tickets* const shared = tickets ? &*tickets : nullptr;
   Dependencies dependencies;
-  if (file.inbound) dependencies.emplace_back(*file.inbound, true);
-  for (const config::Dependency& dependency : file.dependencies) dependencies.emplace_back(dependency, false);
+  if (file.inbound) dependencies.emplace_back(*file.inbound, true, shared);
+  for (const config::Dependency& dependency : file.dependencies)
+    dependencies.emplace_back(dependency, false, shared);
 
   const auto access_log = file.access_log ? std::make_unique<AccessLog>(*file.access_log) : nullptr;
   admin::Overview overview{.file = file,
@@ -106,6 +121,7 @@ void run(const config::File& file) {
   admin::Port probe{loop, open_probe(file), patience, overview, admin::Audience::anyone};
   admin::Port admin{loop, open_admin(file), patience, overview, admin::Audience::operators};
   Crew crew{overview.threads, std::move(doors), dependencies, patience, access_log.get()};
+  mask_stop_signals(SIG_UNBLOCK);
   loop.run();
 
   overview.stopping = true;
@@ -114,6 +130,7 @@ void run(const config::File& file) {
   limit.set(after(loop.now(), drain_limit));
   crew.drain([&] { loop.post([&] { loop.stop(); }); });
   loop.run();
+  mask_stop_signals(SIG_BLOCK);
   limit_exit();
 }
 

@@ -1,12 +1,12 @@
 #include "ballast/sidecar/worker.hpp"
 
-#include <random>
+#include "ballast/sidecar/seed.hpp"
 
 namespace ballast::sidecar {
 
 Worker::Worker(Dependencies& dependencies, const http::Patience& patience, Journal* journal)
     : server_{std::in_place, loop_, patience} {
-  Random seeds{std::random_device{}()};
+  Random seeds{fresh_seed()};
   for (Dependency& dependency : dependencies) proxies_.emplace_back(loop_, dependency, journal, seeds.bits());
   thread_ = std::jthread{[this] {
     loop_.run();

@@ -34,14 +34,15 @@ class Breaker::Change : Pinned {
   BreakerState before_;
 };
 
-Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChange on_change)
+Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChange on_change, Force standing)
     : settings_{settings.enabled ? checked(settings) : BreakerSettings{.enabled = false}},
       slow_call_{settings.slow_call.value_or(scaled(call_timeout, default_slow_share_of_timeout))},
       probe_patience_{
           std::max(settings_.open_for, std::min(scaled(call_timeout, probe_grace), longest_probe))},
       on_change_{std::move(on_change)},
+      standing_{standing},
       window_{window_for(settings_)} {
-  enter(BreakerState::closed, {});
+  impose(standing_, {}, never);
 }
 
 [[gnu::cold, gnu::noinline]] Breaker::Ticket Breaker::admit_guarded(Instant now) {
@@ -68,16 +69,17 @@ Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChang
     judge_probe(result, now);
   } else {
     catch_up(now);
-    judge_call(result, now);
+    if (generation == generation_) judge_call(result, now);
   }
 }
 
 void Breaker::catch_up(Instant now) {
+  if (now >= forced_until_) impose(standing_, now, never);
   if (is_closed()) {
     std::visit(
         [&](auto& window) {
           window.add({.calls = good_calls_.take()});
-          slice_ends_ = window.advance(now);
+          slice_ends_ = std::min(window.advance(now), forced_until_);
         },
         window_);
   } else if (now >= until_ && (state_ == BreakerState::open || probes_out_ > 0)) {
@@ -125,6 +127,7 @@ void Breaker::enter(BreakerState state, Instant now) {
     std::visit([](auto& window) { window.clear(); }, window_);
   }
   calm_ = 0;
+  forced_open_ = state == BreakerState::forced_open;
   passing_.store(passing ? generation_ : 0, std::memory_order_release);
 }
 
@@ -134,22 +137,29 @@ const Results& Breaker::totals() const {
 
 Duration Breaker::retry_after(Instant now) {
   const std::scoped_lock lock{mutex_};
-  return state_ == BreakerState::open ? between(now, until_) : Duration::zero();
+  if (state_ == BreakerState::open) return between(now, until_);
+  return forced_until_ == never ? Duration::zero() : between(now, forced_until_);
 }
 
-void Breaker::force(Force force, Instant now) {
+void Breaker::force(Force force, Instant now, Instant until) {
   const Change change{*this};
   if (force != Force::none) {
-    enter(force == Force::open ? BreakerState::forced_open : BreakerState::forced_closed, now);
+    impose(force, now, until);
   } else if (state_ == BreakerState::forced_open || state_ == BreakerState::forced_closed) {
-    enter(BreakerState::closed, now);
+    impose(standing_, now, never);
   }
+}
+
+void Breaker::impose(Force force, Instant now, Instant until) {
+  forced_until_ = until;
+  if (force == Force::none) return enter(BreakerState::closed, now);
+  enter(force == Force::open ? BreakerState::forced_open : BreakerState::forced_closed, now);
 }
 
 BreakerStatus Breaker::status(Instant now) {
   const Change change{*this};
   catch_up(now);
-  return {.state = state_, .results = totals(), .times_opened = times_opened_};
+  return {.state = state_, .results = totals(), .times_opened = times_opened_, .forced_until = forced_until_};
 }
 
 }  // namespace ballast

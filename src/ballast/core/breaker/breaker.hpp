@@ -26,14 +26,13 @@ inline constexpr auto breaker_state_names =
   return breaker_state_names.at(std::to_underlying(state));
 }
 
-/// An operator's override of a breaker.
-enum class Force : std::uint8_t { none, open, closed };
-
 struct BreakerStatus {
   BreakerState state = BreakerState::closed;
   /// The window's contents. While the breaker is open, those that opened it.
   Results results{};
   std::uint64_t times_opened = 0;
+  /// When an override gives way to the standing one.
+  Instant forced_until = never;
 };
 
 /// Stops calling a dependency that fails or is slow, and tries it again with a few probes. Thread-safe.
@@ -81,8 +80,9 @@ class Breaker : Pinned {
   using OnChange = std::function<void(BreakerState)>;
 
   /// `call_timeout` gives the default of `slow_call`, and the time after which a probe is given up.
+  /// `standing` holds whenever nothing else is forced.
   explicit Breaker(const BreakerSettings& settings, Duration call_timeout = std::chrono::seconds{10},
-                   OnChange on_change = {});
+                   OnChange on_change = {}, Force standing = Force::none);
 
   /// An empty permit is a refusal.
   [[nodiscard]] Permit admit(Instant now) {
@@ -95,14 +95,17 @@ class Breaker : Pinned {
   /// Whether calls pass freely. Only then may retries start.
   [[nodiscard]] bool is_closed() const { return passing_.load(std::memory_order_relaxed) != 0; }
 
+  [[nodiscard]] bool is_forced_open() const { return forced_open_.load(std::memory_order_relaxed); }
+
   /// A call that takes longer than this is slow.
   [[nodiscard]] Duration slow_call() const { return slow_call_; }
 
   /// How long the breaker stays open at least; zero if that is not known.
   [[nodiscard]] Duration retry_after(Instant now);
 
-  /// Lifting an override leaves the breaker closed, with nothing remembered.
-  void force(Force force, Instant now);
+  /// When the override is lifted or expires, the breaker closes with nothing remembered, or returns to the
+  /// standing override.
+  void force(Force force, Instant now, Instant until = never);
 
   [[nodiscard]] BreakerStatus status(Instant now);
 
@@ -126,6 +129,7 @@ class Breaker : Pinned {
 
   // The rest needs the mutex.
   void catch_up(Instant now);
+  void impose(Force force, Instant now, Instant until);
   void judge_call(const Results& result, Instant now);
   void judge_probe(const Results& result, Instant now);
   void enter(BreakerState state, Instant now);
@@ -135,11 +139,13 @@ class Breaker : Pinned {
   const Duration slow_call_;
   const Duration probe_patience_;
   const OnChange on_change_;
+  const Force standing_;
 
   // Read without the mutex. The first two hold the current generation, or zero.
   std::atomic<std::uint64_t> passing_{0};  // while every call is admitted
   std::atomic<std::uint64_t> calm_{0};     // while a good result cannot open the breaker
   std::atomic<Instant> slice_ends_{Instant::min()};
+  std::atomic<bool> forced_open_{false};
   Counter good_calls_;  // reported while calm, and not yet in the window
 
   std::mutex mutex_;
@@ -148,6 +154,7 @@ class Breaker : Pinned {
   std::uint64_t generation_ = 0;
   std::uint64_t times_opened_ = 0;
   Instant until_{};  // open: when probing starts; half-open: when the probes that are out are given up
+  Instant forced_until_ = never;
   std::uint32_t probes_out_ = 0;
   Results probe_results_;
 };

@@ -1,49 +1,83 @@
 #include "ballast/core/bulkhead/bulkhead.hpp"
 
 #include <limits>
+#include <ranges>
 
 namespace ballast {
 
-Bulkhead::Bulkhead(const BulkheadSettings& settings)
-    : limit_{settings.enabled ? checked(settings).limit : std::numeric_limits<std::uint32_t>::max()},
+Bulkhead::Bulkhead(const BulkheadSettings& settings, Duration call_timeout)
+    : limit_{std::numeric_limits<std::uint32_t>::max()},
       max_queue_{settings.max_queue},
-      max_wait_{settings.max_wait} {}
+      max_wait_{settings.max_wait},
+      adaptive_{settings.enabled && !settings.limit.fixed ? std::make_unique<AdaptiveLimit>(call_timeout)
+                                                          : nullptr} {
+  refuse(flaws_in(settings));
+  if (settings.enabled) limit_ = adaptive_ ? adaptive_->limit() : *settings.limit.fixed;
+}
 
-[[gnu::cold, gnu::noinline]] void Bulkhead::serve_queue() {
-  while (first_ != nullptr && occupy()) {
-    Waiter& waiter = *first_;
-    unlink(waiter);
-    waiter.state_ = Waiter::State::granted;
-    waiter.waker_.wake();
+[[gnu::noinline]] void Bulkhead::observe(const LoadSample& sample, Instant now) {
+  if (!adaptive_) return;
+  const std::scoped_lock lock{mutex_};
+  adaptive_->observe(sample, in_use_, now);
+  limit_ = adaptive_->limit();
+  serve_queue();
+}
+
+[[gnu::cold, gnu::noinline]] void Bulkhead::hand_over() {
+  const std::scoped_lock lock{mutex_};
+  serve_queue();
+}
+
+void Bulkhead::serve_queue() {
+  for (const Line& line : lines_ | std::views::reverse) {
+    while (Waiter* waiter = newest_first_ ? line.last : line.first) {
+      if (!occupy(waiter->priority_)) return;
+      unlink(*waiter, Waiter::State::granted);
+      waiter->waker_.wake();
+    }
   }
 }
 
+bool Bulkhead::make_room_for(Priority priority) {
+  if (waiting_ < max_queue_) return true;
+  for (const Line& line : lines_ | std::views::take(std::to_underlying(priority))) {
+    if (Waiter* lesser = line.first) {
+      unlink(*lesser, Waiter::State::outside);
+      lesser->waker_.wake();
+      return true;
+    }
+  }
+  return false;
+}
+
 void Bulkhead::link(Waiter& waiter) {
+  Line& line = lines_.at(std::to_underlying(waiter.priority_));
   waiter.state_ = Waiter::State::queued;
-  waiter.ahead_ = last_;
-  (last_ != nullptr ? last_->behind_ : first_) = &waiter;
-  last_ = &waiter;
+  waiter.ahead_ = line.last;
+  (line.last != nullptr ? line.last->behind_ : line.first) = &waiter;
+  line.last = &waiter;
   ++waiting_;
 }
 
-void Bulkhead::unlink(Waiter& waiter) {
-  (waiter.ahead_ != nullptr ? waiter.ahead_->behind_ : first_) = waiter.behind_;
-  (waiter.behind_ != nullptr ? waiter.behind_->ahead_ : last_) = waiter.ahead_;
-  --waiting_;
+void Bulkhead::unlink(Waiter& waiter, Waiter::State state) {
+  Line& line = lines_.at(std::to_underlying(waiter.priority_));
+  (waiter.ahead_ != nullptr ? waiter.ahead_->behind_ : line.first) = waiter.behind_;
+  (waiter.behind_ != nullptr ? waiter.behind_->ahead_ : line.last) = waiter.ahead_;
+  waiter.state_ = state;
+  if (--waiting_ == 0) newest_first_ = false;
 }
 
-[[gnu::cold, gnu::noinline]] Bulkhead::Waiter::Waiter(Bulkhead& bulkhead, Waker& waker, Instant now)
-    : bulkhead_{bulkhead}, waker_{waker}, gives_up_{now} {
+Bulkhead::Waiter::Waiter(Bulkhead& bulkhead, Waker& waker, Instant now, Priority priority)
+    : bulkhead_{bulkhead}, waker_{waker}, joined_{now}, priority_{priority} {
   const std::scoped_lock lock{bulkhead_.mutex_};
-  if (bulkhead_.waiting_ >= bulkhead_.max_queue_) return;
-  gives_up_ = after(now, bulkhead_.max_wait_);
+  if (!bulkhead_.make_room_for(priority)) return;
   bulkhead_.link(*this);
   bulkhead_.serve_queue();
 }
 
-[[gnu::noinline]] Bulkhead::Waiter::~Waiter() {
+Bulkhead::Waiter::~Waiter() {
   const std::scoped_lock lock{bulkhead_.mutex_};
-  if (state_ == State::queued) bulkhead_.unlink(*this);
+  if (state_ == State::queued) bulkhead_.unlink(*this, State::outside);
   if (state_ == State::granted) {
     --bulkhead_.in_use_;
     bulkhead_.serve_queue();
@@ -55,6 +89,18 @@ Bulkhead::Permit Bulkhead::Waiter::take() {
   if (state_ != State::granted) return {};
   state_ = State::outside;
   return Permit{&bulkhead_};
+}
+
+Instant Bulkhead::Waiter::gives_up() const {
+  const std::scoped_lock lock{bulkhead_.mutex_};
+  return state_ == State::outside ? joined_ : after(joined_, bulkhead_.max_wait_);
+}
+
+void Bulkhead::Waiter::give_up() {
+  const std::scoped_lock lock{bulkhead_.mutex_};
+  if (state_ != State::queued) return;
+  bulkhead_.newest_first_ = true;
+  bulkhead_.unlink(*this, State::outside);
 }
 
 }  // namespace ballast

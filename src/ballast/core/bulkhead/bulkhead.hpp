@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 
+#include "ballast/core/bulkhead/adaptive_limit.hpp"
 #include "ballast/core/pinned.hpp"
+#include "ballast/core/priority.hpp"
 #include "ballast/core/settings.hpp"
 
 namespace ballast {
@@ -28,7 +31,11 @@ struct BulkheadStatus {
   [[nodiscard]] std::uint32_t free_permits() const { return limit > in_use ? limit - in_use : 0; }
 };
 
-/// Limits how many calls run at once, with a bounded first-come queue. Thread-safe.
+/// Limits how many calls run at once, with a bounded queue. Thread-safe.
+///
+/// Sheddable calls leave the last quarter of the permits to the others. The queue serves higher priorities
+/// first, and within one the oldest. Once a waiter has given up it serves the newest, until it is empty:
+/// under overload the oldest have the least time left to use a permit.
 class Bulkhead : Pinned {
   struct Release {
     void operator()(Bulkhead* bulkhead) const { bulkhead->release(); }
@@ -41,15 +48,19 @@ class Bulkhead : Pinned {
   /// A place in the queue. Destroying it leaves the queue, and passes on a permit that came too late.
   class Waiter : Pinned {
    public:
-    /// Joins the queue if it has room. `waker` is woken when a permit is ready, perhaps at once.
-    Waiter(Bulkhead& bulkhead, Waker& waker, Instant now);
+    /// Joins the queue if it has room, or a waiter of lower priority to put out. `waker` is woken when a
+    /// permit is ready, perhaps at once, or when this waiter is put out.
+    Waiter(Bulkhead& bulkhead, Waker& waker, Instant now, Priority priority = Priority::normal);
     ~Waiter();
 
     /// The permit, once it is ready.
     [[nodiscard]] Permit take();
 
-    /// When to stop waiting. If the queue was full, that is at once.
-    [[nodiscard]] Instant gives_up() const { return gives_up_; }
+    /// When to stop waiting. Outside the queue, that is at once.
+    [[nodiscard]] Instant gives_up() const;
+
+    /// Leaves the queue for lack of time.
+    void give_up();
 
    private:
     friend Bulkhead;
@@ -57,27 +68,40 @@ class Bulkhead : Pinned {
 
     Bulkhead& bulkhead_;
     Waker& waker_;
-    Instant gives_up_;
+    const Instant joined_;
+    const Priority priority_;
     State state_ = State::outside;
     Waiter* ahead_ = nullptr;
     Waiter* behind_ = nullptr;
   };
 
-  explicit Bulkhead(const BulkheadSettings& settings);
+  /// An adaptive limit keeps latency well within `call_timeout`.
+  explicit Bulkhead(const BulkheadSettings& settings, Duration call_timeout = std::chrono::seconds{10});
 
   /// Never overtakes a waiter.
-  [[nodiscard]] Permit try_acquire() { return Permit{waiting_ == 0 && occupy() ? this : nullptr}; }
+  [[nodiscard]] Permit try_acquire(Priority priority = Priority::normal) {
+    return Permit{waiting_ == 0 && occupy(priority) ? this : nullptr};
+  }
 
   [[nodiscard]] bool has_queue() const { return max_wait_ > Duration::zero(); }
+
+  /// Teaches an adaptive limit. Call it while the attempt's permit is still held.
+  void observe(const LoadSample& sample, Instant now);
 
   [[nodiscard]] BulkheadStatus status() const {
     return {.limit = limit_, .in_use = in_use_, .waiting = waiting_};
   }
 
  private:
-  bool occupy() {
+  struct Line {
+    Waiter* first = nullptr;
+    Waiter* last = nullptr;
+  };
+
+  bool occupy(Priority priority) {
+    const std::uint32_t room = room_for(priority, limit_.load(std::memory_order_relaxed));
     std::uint32_t used = in_use_.load();
-    while (used < limit_) {
+    while (used < room) {
       if (in_use_.compare_exchange_weak(used, used + 1)) return true;
     }
     return false;
@@ -87,25 +111,26 @@ class Bulkhead : Pinned {
   // Both are sequentially consistent, so one of the two always sees the other.
   void release() {
     --in_use_;
-    if (waiting_ > 0) [[unlikely]] {
-      const std::scoped_lock lock{mutex_};
-      serve_queue();
-    }
+    if (waiting_ > 0) [[unlikely]]
+      hand_over();
   }
+  void hand_over();
 
   // These need the mutex.
   void serve_queue();
+  bool make_room_for(Priority priority);
   void link(Waiter& waiter);
-  void unlink(Waiter& waiter);
+  void unlink(Waiter& waiter, Waiter::State state);
 
   std::atomic<std::uint32_t> in_use_{0};
   std::atomic<std::uint32_t> waiting_{0};
-  const std::uint32_t limit_;
+  std::atomic<std::uint32_t> limit_;
   const std::uint32_t max_queue_;
   const Duration max_wait_;
-  std::mutex mutex_;
-  Waiter* first_ = nullptr;
-  Waiter* last_ = nullptr;
+  const std::unique_ptr<AdaptiveLimit> adaptive_;
+  mutable std::mutex mutex_;
+  std::array<Line, priority_names.size()> lines_{};
+  bool newest_first_ = false;
 };
 
 }  // namespace ballast

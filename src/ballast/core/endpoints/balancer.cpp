@@ -9,15 +9,18 @@ namespace {
 /// How many endpoints one search looks at, so that the work does not grow with the group.
 constexpr std::uint32_t neighbourhood = 64;
 
+/// Chance alone rarely puts an endpoint this far above peers that fail as often as it does.
+constexpr double clearly_more_failures = 0.45;
+
 /// From the most welcome choice to the least.
-enum class Rank : std::uint8_t { fresh, returning, tried, ejected, unreachable };
+enum class Rank : std::uint8_t { fresh, same_zone, returning, tried, ejected, unreachable };
 
 struct Candidate {
   std::uint32_t index;
   Rank rank;
 };
 
-Rank rank_of(const Health& health, Visits::Kind visit, Instant now, double roll) {
+Rank rank_for(const Health& health, Visits::Kind visit, Instant now, double roll) {
   if (visit == Visits::Kind::unreachable) return Rank::unreachable;
   if (health.is_ejected(now)) return Rank::ejected;
   if (visit == Visits::Kind::tried) return Rank::tried;
@@ -31,27 +34,50 @@ bool clearly_slower(Duration one, Duration other) {
 
 }  // namespace
 
-Balancer::Balancer(std::size_t endpoints, OnEjection on_ejection)
-    : on_ejection_{std::move(on_ejection)}, endpoints_(endpoints) {}
+Balancer::Balancer(std::size_t endpoints, OnEjection on_ejection, std::span<const std::string> zones)
+    : on_ejection_{std::move(on_ejection)}, endpoints_(endpoints) {
+  for (std::size_t i = 0; i < zones.size(); ++i) endpoints_.at(i).zone = std::hash<std::string>{}(zones[i]);
+}
 
-[[gnu::noinline]] Balancer::Lease Balancer::choose(Instant now, Random& random, const Visits& visits) {
+Balancer::Lease Balancer::choose(Instant now, Random& random, const Visits& visits) {
   const std::scoped_lock lock{mutex_};
-  const Lease::Use use = size() == 1 ? Lease::Use{} : best_of_two(now, random, visits);
+  if (size() == 1) return lease({});
+  const auto rank = [&, roll = random.fraction()](std::uint32_t index) {
+    return rank_for(endpoints_[index].health, visits.of(index), now, roll);
+  };
+  return lease(best_of_two(rank, neighbourhood, now, random));
+}
+
+Balancer::Lease Balancer::choose_rival(std::uint32_t first, Instant now, Random& random,
+                                       const Visits& visits) {
+  const std::scoped_lock lock{mutex_};
+  if (size() == 1) return lease({});
+  const std::size_t zone = endpoints_[first].zone;
+  const auto rank = [&, roll = random.fraction()](std::uint32_t index) {
+    const Rank usual = rank_for(endpoints_[index].health, visits.of(index), now, roll);
+    return usual == Rank::fresh && zone != 0 && endpoints_[index].zone == zone ? Rank::same_zone : usual;
+  };
+  // A list is often sorted by zone, so the search must be able to leave its neighbourhood.
+  const Lease::Use use = best_of_two(rank, zone != 0 ? size() : neighbourhood, now, random);
+  return rank(use.endpoint) < Rank::tried ? lease(use) : Lease{};
+}
+
+Balancer::Lease Balancer::lease(Lease::Use use) {
   Endpoint& chosen = endpoints_.at(use.endpoint);
   ++chosen.in_flight;
   ++chosen.attempts;
   return {*this, use};
 }
 
-Balancer::Lease::Use Balancer::best_of_two(Instant now, Random& random, const Visits& visits) {
-  const double roll = random.fraction();
+template <class RankOf>
+Balancer::Lease::Use Balancer::best_of_two(RankOf rank_of, std::uint32_t reach, Instant now, Random& random) {
   // The most welcome of the `span` endpoints that follow `origin`, searched from a random one of them.
   const auto draw = [&](std::uint32_t origin, std::uint32_t span) {
     const std::uint32_t start = random.below(span);
     Candidate best{};
-    for (std::uint32_t step = 0; step < std::min(span, neighbourhood); ++step) {
+    for (std::uint32_t step = 0; step < std::min(span, reach); ++step) {
       const std::uint32_t index = (origin + ((start + step) % span)) % size();
-      const Rank rank = rank_of(endpoints_[index].health, visits.of(index), now, roll);
+      const Rank rank = rank_of(index);
       if (step == 0 || rank < best.rank) best = {.index = index, .rank = rank};
       if (rank == Rank::fresh) break;
     }
@@ -87,7 +113,7 @@ Balancer::Lease::Use Balancer::better(std::uint32_t first, std::uint32_t second,
   --endpoints_[endpoint].in_flight;
 }
 
-[[gnu::noinline]] void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now) {
+void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now) {
   {
     const std::scoped_lock lock{mutex_};
     Endpoint& endpoint = endpoints_[use.endpoint];
@@ -123,7 +149,8 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
     return false;
   }
   Endpoint& suspect = endpoints_[endpoint];
-  if (suspect.health.failure_rate() < 4 * failure_rates / serving) return false;
+  const double usual = failure_rates / serving;
+  if (suspect.health.failure_rate() < std::min(4 * usual, usual + clearly_more_failures)) return false;
   suspect.health.eject(now);
   ++suspect.ejections;
   return true;

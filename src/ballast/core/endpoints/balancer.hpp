@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "ballast/core/endpoints/health.hpp"
@@ -34,6 +36,7 @@ class Balancer : Pinned {
   class Lease {
    public:
     Lease() = default;
+    explicit operator bool() const { return balancer_ != nullptr; }
 
     [[nodiscard]] std::uint32_t endpoint() const { return balancer_.get_deleter().endpoint; }
 
@@ -59,18 +62,25 @@ class Balancer : Pinned {
   /// Called with the endpoint's index, with no lock held.
   using OnEjection = std::function<void(std::uint32_t)>;
 
-  explicit Balancer(std::size_t endpoints, OnEjection on_ejection = {});
+  /// `zones` has one name for each endpoint, or none.
+  explicit Balancer(std::size_t endpoints, OnEjection on_ejection = {},
+                    std::span<const std::string> zones = {});
 
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(endpoints_.size()); }
 
   /// Prefers endpoints that the call has not tried. There must be at least one endpoint.
   [[nodiscard]] Lease choose(Instant now, Random& random, const Visits& visits = {});
 
+  /// For a hedge of an attempt at `first`: an untried endpoint, in another zone if there is one. Empty if
+  /// there is none. A sole endpoint is its own rival, since it is usually a load balancer.
+  [[nodiscard]] Lease choose_rival(std::uint32_t first, Instant now, Random& random, const Visits& visits);
+
   [[nodiscard]] std::vector<EndpointStatus> status(Instant now);
 
  private:
   struct Endpoint {
     Health health;
+    std::size_t zone = 0;  // a hash of its name
     std::uint32_t in_flight = 0;
     std::uint64_t attempts = 0;
     std::uint64_t failures = 0;
@@ -81,7 +91,9 @@ class Balancer : Pinned {
   void release(std::uint32_t endpoint);
 
   // These need the mutex.
-  Lease::Use best_of_two(Instant now, Random& random, const Visits& visits);
+  Lease lease(Lease::Use use);
+  template <class RankOf>
+  Lease::Use best_of_two(RankOf rank_of, std::uint32_t reach, Instant now, Random& random);
   Lease::Use better(std::uint32_t first, std::uint32_t second, Instant now);
   bool eject_if_worse_than_peers(std::uint32_t endpoint, Instant now);
 

@@ -12,8 +12,9 @@ constexpr double failing_rate = 0.4;    // five failures in a row reach it
 constexpr double probation_rate = 0.3;  // two do, from here
 
 // A failure is charged as a long latency, or an endpoint that fails quickly would attract traffic.
+// The charge doubles with each failure in a row, which tells a dead endpoint from a flaky one.
 constexpr Duration least_penalty = 1s;
-constexpr Duration greatest_penalty = 1h;
+constexpr Duration greatest_penalty = 64s;
 
 // An attempt abandoned sooner would make an endpoint of unknown latency look fast.
 constexpr Duration telling_abandonment = 50ms;
@@ -30,12 +31,15 @@ constexpr double least_weight = 0.1;
 }  // namespace
 
 void Health::observe(Reason reason, Duration took, bool trial, Instant now) {
+  if (is_refusal(reason)) return;
   took = std::max(took, Duration{1});
   if (is_healthy(reason)) {
     latency_ = trial || took > latency_ ? took : latency_ - ((latency_ - took) / 4);
+    penalty_ = {};
     failure_rate_ -= weight_of_newest * failure_rate_;
   } else if (is_failure(reason) || reason == Reason::overloaded) {
-    latency_ = std::max(took, std::clamp(scaled(latency_, 4), least_penalty, greatest_penalty));
+    penalty_ = std::clamp(2 * penalty_, least_penalty, greatest_penalty);
+    latency_ = std::max(took, penalty_);
     if (is_failure(reason)) failure_rate_ += weight_of_newest * (1 - failure_rate_);
   } else if (latency_ > Duration::zero() || took >= telling_abandonment) {
     latency_ = std::max(latency_, took);  // an abandoned attempt would have taken at least this long
@@ -62,7 +66,7 @@ void Health::eject(Instant now) {
   const bool relapsed = now < after(returns_at_, forgiven_after);
   ejection_ = relapsed ? std::min(2 * ejection_, longest_ejection) : first_ejection;
   returns_at_ = after(now, ejection_);
-  latency_ = {};
+  latency_ = penalty_ = {};
   failure_rate_ = probation_rate;
 }
 

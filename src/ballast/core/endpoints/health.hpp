@@ -39,6 +39,7 @@ class Health {
   static constexpr std::uint32_t first_trial_gap = 16;
 
   Duration latency_{};
+  Duration penalty_{};
   double failure_rate_ = 0;
   std::uint32_t passed_over_ = 0;
   std::uint32_t trial_gap_ = first_trial_gap;

@@ -13,9 +13,12 @@ class LeakyBucket {
       : schedule_{*checked(RateLimitSettings{.rate = rate}).rate}, max_wait_{max_wait} {}
 
   /// A caller who cannot wait longer than `patience` is refused without using up a turn.
-  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever) {
-    return schedule_.book(now, std::min(max_wait_, patience));
+  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever, Priority priority = Priority::normal) {
+    return schedule_.book(now, std::min(room_for(priority, max_wait_), patience));
   }
+
+  /// It is as generous as a new one.
+  [[nodiscard]] bool is_rested(Instant now) const { return schedule_.is_clear(now); }
 
  private:
   Schedule schedule_;

@@ -21,4 +21,13 @@ RateLimiter::RateLimiter(const RateLimitSettings& settings) {
   }
 }
 
+bool RateLimiter::is_rested(Instant now) {
+  return std::visit(
+      [now](auto& algorithm) {
+        if constexpr (requires { algorithm.is_rested(now); }) return algorithm.is_rested(now);
+        return true;
+      },
+      algorithm_);
+}
+
 }  // namespace ballast

@@ -13,12 +13,15 @@ class RateLimiter {
  public:
   explicit RateLimiter(const RateLimitSettings& settings);
 
-  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever) {
-    if (auto* bucket = std::get_if<TokenBucket>(&algorithm_)) return bucket->acquire(now);
-    if (auto* bucket = std::get_if<LeakyBucket>(&algorithm_)) return bucket->acquire(now, patience);
-    if (auto* window = std::get_if<SlidingWindow>(&algorithm_)) return window->acquire(now);
+  [[nodiscard]] Turn acquire(Instant now, Duration patience = forever, Priority priority = Priority::normal) {
+    if (auto* bucket = std::get_if<TokenBucket>(&algorithm_)) return bucket->acquire(now, priority);
+    if (auto* bucket = std::get_if<LeakyBucket>(&algorithm_)) return bucket->acquire(now, patience, priority);
+    if (auto* window = std::get_if<SlidingWindow>(&algorithm_)) return window->acquire(now, priority);
     return {};
   }
+
+  /// It is as generous as a new one.
+  [[nodiscard]] bool is_rested(Instant now);
 
  private:
   std::variant<std::monostate, TokenBucket, LeakyBucket, SlidingWindow> algorithm_;

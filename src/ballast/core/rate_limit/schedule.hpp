@@ -28,6 +28,7 @@ class Schedule {
     }
   }
 
+  [[nodiscard]] bool is_clear(Instant now) const { return next_free_.load(std::memory_order_relaxed) <= now; }
   [[nodiscard]] Duration interval() const { return interval_; }
 
  private:

@@ -12,12 +12,13 @@ SlidingWindow::SlidingWindow(Rate rate)
           checked(RateLimitSettings{.rate = rate, .algorithm = RateAlgorithm::sliding_window}).rate->calls)},
       span_{rate.per} {}
 
-[[gnu::noinline]] Turn SlidingWindow::acquire(Instant now) {
+[[gnu::noinline]] Turn SlidingWindow::acquire(Instant now, Priority priority) {
   const std::scoped_lock lock{mutex_};
   auto oldest = groups_.begin();
   for (; oldest != groups_.end() && oldest->leaves <= now; ++oldest) admitted_ -= oldest->calls;
   groups_.erase(groups_.begin(), oldest);
-  if (admitted_ >= limit_) return {.granted = false, .wait = between(now, groups_.front().leaves)};
+  if (admitted_ >= room_for(priority, limit_))
+    return {.granted = false, .wait = between(now, groups_.front().leaves)};
 
   if (groups_.empty() || now >= groups_.back().closes) {
     groups_.push_back({.closes = after(now, span_ / groups_per_span), .leaves = now, .calls = 0});
@@ -27,6 +28,11 @@ SlidingWindow::SlidingWindow(Rate rate)
   ++newest.calls;
   ++admitted_;
   return {};
+}
+
+bool SlidingWindow::is_rested(Instant now) {
+  const std::scoped_lock lock{mutex_};
+  return groups_.empty() || groups_.back().leaves <= now;
 }
 
 }  // namespace ballast

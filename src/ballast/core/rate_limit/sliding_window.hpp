@@ -17,7 +17,10 @@ class SlidingWindow {
  public:
   explicit SlidingWindow(Rate rate);
 
-  [[nodiscard]] Turn acquire(Instant now);
+  [[nodiscard]] Turn acquire(Instant now, Priority priority = Priority::normal);
+
+  /// It is as generous as a new one.
+  [[nodiscard]] bool is_rested(Instant now);
 
  private:
   struct Group {

@@ -14,10 +14,13 @@ class TokenBucket {
       : schedule_{*checked(RateLimitSettings{.rate = rate, .burst = burst}).rate},
         credit_{std::min<Duration::rep>(burst - 1, forever / schedule_.interval()) * schedule_.interval()} {}
 
-  [[nodiscard]] Turn acquire(Instant now) {
-    const Turn turn = schedule_.book(now, credit_);
+  [[nodiscard]] Turn acquire(Instant now, Priority priority = Priority::normal) {
+    const Turn turn = schedule_.book(now, room_for(priority, credit_));
     return turn.granted ? Turn{} : turn;
   }
+
+  /// It is as generous as a new one.
+  [[nodiscard]] bool is_rested(Instant now) const { return schedule_.is_clear(now); }
 
  private:
   Schedule schedule_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ballast/core/priority.hpp"
 #include "ballast/core/time.hpp"
 
 namespace ballast {

@@ -1,8 +1,15 @@
 #include "ballast/core/retry/backoff.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ballast {
+
+Duration Backoff::longest(const RetrySettings& settings, std::uint32_t earlier) {
+  const double growth = settings.jitter == Jitter::decorrelated ? std::pow(3, earlier + 1)
+                                                                : std::pow(settings.multiplier, earlier);
+  return std::min(scaled(settings.backoff, growth), settings.max_backoff);
+}
 
 Duration Backoff::next(const RetrySettings& settings, Random& random) {
   if (settings.jitter == Jitter::decorrelated) {

@@ -13,6 +13,9 @@ class Backoff {
   /// The next wait: from zero to `max_backoff`, however many came before.
   [[nodiscard]] Duration next(const RetrySettings& settings, Random& random);
 
+  /// The most that the wait can be, after this many earlier ones.
+  [[nodiscard]] static Duration longest(const RetrySettings& settings, std::uint32_t earlier);
+
  private:
   Duration previous_{};  // before jitter, except that decorrelated jitter builds on its own result
 };

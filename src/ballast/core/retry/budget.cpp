@@ -10,42 +10,69 @@ namespace ballast {
 
 using namespace std::chrono_literals;
 
-Budget::Budget(double share) : earned_per_call_{static_cast<Millionths>(std::llround(share * token))} {
+Budget::Budget(double share, Traffic traffic, int reserve)
+    : earned_per_call_{std::llround(share * token)},
+      reserve_{reserve * token},
+      deposits_{traffic == Traffic::heavy ? std::make_unique<Counter>() : nullptr} {
   refuse(flaws_in(RetrySettings{.budget = share}));
 }
 
-bool Budget::withdraw(Instant now) {
+[[gnu::cold, gnu::noinline]] void Budget::deposit_guarded(Instant now) {
   const std::scoped_lock lock{mutex_};
   settle(now);
-  if (balance_ < token) return false;
+  earn(1);
+}
+
+bool Budget::withdraw(Instant now, Priority priority) {
+  const std::scoped_lock lock{mutex_};
+  if (!affords(now, priority)) return false;
   balance_ -= token;
   return true;
 }
 
-[[gnu::cold, gnu::noinline]] double Budget::balance(Instant now) {
+bool Budget::can_withdraw(Instant now, Priority priority) {
+  const std::scoped_lock lock{mutex_};
+  return affords(now, priority);
+}
+
+void Budget::charge(Instant now) {
+  const std::scoped_lock lock{mutex_};
+  settle(now);
+  balance_ -= token;
+}
+
+double Budget::balance(Instant now) {
   const std::scoped_lock lock{mutex_};
   settle(now);
   return static_cast<double>(balance_) / token;
 }
 
-void Budget::settle(Instant now) {
-  const Millionths earned = deposits_.take() * earned_per_call_;
-  earnings_.front() += earned;
-  balance_ += earned;
-  cap_savings();
+bool Budget::affords(Instant now, Priority priority) {
+  settle(now);
+  return balance_ - token >= (priority == Priority::sheddable ? most_savings() / 2 : 0);
+}
 
-  Instant ends = second_ends_.load(std::memory_order_relaxed);
+void Budget::settle(Instant now) {
+  if (deposits_) earn(deposits_->take());
+  Instant& ends = current_second_ends_;
   if (now < ends) return;
   for (std::size_t i = 0; i < earnings_.size() && now >= ends; ++i, ends = after(ends, 1s)) {
     std::ranges::rotate(earnings_, earnings_.end() - 1);
     earnings_.front() = 0;
   }
-  second_ends_ = now < ends ? ends : after(now, 1s);
-  cap_savings();
+  if (now >= ends) ends = after(now, 1s);
+  if (deposits_) second_ends_ = ends;
+  balance_ = std::min(balance_, most_savings());
 }
 
-void Budget::cap_savings() {
-  balance_ = std::min(balance_, std::max(reserve, std::reduce(earnings_.begin(), earnings_.end())));
+void Budget::earn(std::uint64_t calls) {
+  const Millionths earned = static_cast<Millionths>(calls) * earned_per_call_;
+  earnings_.front() += earned;
+  balance_ = std::min(balance_ + earned, most_savings());
+}
+
+Budget::Millionths Budget::most_savings() const {
+  return std::max(reserve_, std::reduce(earnings_.begin(), earnings_.end()));
 }
 
 }  // namespace ballast

@@ -49,7 +49,9 @@ void LatencyTracker::begin_period(Instant now) {
 
 void LatencyTracker::publish() {
   median_ = percentile(0.5);
-  if (total_ >= enough_to_trust) p99_ = percentile(0.99);
+  if (total_ < enough_to_trust) return;
+  p99_ = percentile(0.99);
+  chosen_ = percentile(chosen_share_);
 }
 
 Duration LatencyTracker::percentile(double share) const {

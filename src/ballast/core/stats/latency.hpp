@@ -15,6 +15,9 @@ namespace ballast {
 /// touch nothing that another thread writes.
 class LatencyTracker {
  public:
+  /// `chosen` is one more percentile to keep, as a share.
+  explicit LatencyTracker(double chosen = 0.95) : chosen_share_{chosen} {}
+
   void record(Duration latency, Instant now, Random& random) {
     const bool skipped = (random.bits() & skip_mask_.load(std::memory_order_relaxed)) != 0;
     if (!skipped || now >= period_ends_.load(std::memory_order_relaxed)) sample(latency, now);
@@ -25,6 +28,7 @@ class LatencyTracker {
 
   /// Nothing until there are enough samples to trust.
   [[nodiscard]] std::optional<Duration> p99() const { return known(p99_); }
+  [[nodiscard]] std::optional<Duration> chosen() const { return known(chosen_); }
 
  private:
   static constexpr std::size_t buckets_per_doubling = 8;
@@ -44,6 +48,8 @@ class LatencyTracker {
   std::atomic<Instant> period_ends_{Instant::min()};
   std::atomic<Duration> median_{Duration::zero()};
   std::atomic<Duration> p99_{forever};
+  std::atomic<Duration> chosen_{forever};
+  const double chosen_share_;
 
   std::array<double, bucket_count> weights_{};
   std::mutex mutex_;

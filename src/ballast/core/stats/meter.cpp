@@ -31,6 +31,11 @@ Counts Meter::read() const {
     add(sums.attempts, lane.attempts);
     add(sums.retries, lane.retries);
     add(sums.retries_refused, lane.retries_refused);
+    add(sums.hedges, lane.hedges);
+    add(sums.hedges_won, lane.hedges_won);
+    add(sums.hedges_refused, lane.hedges_refused);
+    add(sums.ties_broken, lane.ties_broken);
+    add(sums.would_refuse, lane.would_refuse);
     add(sums.fallbacks, lane.fallbacks);
   }
   return sums;

@@ -31,6 +31,15 @@ struct BasicCounts {
   Count retries{};
   /// By `NoRetry`.
   std::array<Count, no_retry_names.size()> retries_refused{};
+  Count hedges{};
+  /// The hedges whose reply was the call's answer.
+  Count hedges_won{};
+  /// By `NoHedge`.
+  std::array<Count, no_hedge_names.size()> hedges_refused{};
+  /// The tied pairs of which one never ran.
+  Count ties_broken{};
+  /// By `Reason`, in stages that only observe.
+  std::array<Count, reason_names.size()> would_refuse{};
   Count fallbacks{};
 };
 
@@ -38,6 +47,12 @@ struct Counts : BasicCounts<std::uint64_t> {
   [[nodiscard]] std::uint64_t ended(Reason reason) const { return calls.at(std::to_underlying(reason)); }
   [[nodiscard]] std::uint64_t not_retried(NoRetry cause) const {
     return retries_refused.at(std::to_underlying(cause));
+  }
+  [[nodiscard]] std::uint64_t not_hedged(NoHedge cause) const {
+    return hedges_refused.at(std::to_underlying(cause));
+  }
+  [[nodiscard]] std::uint64_t would_have_ended(Reason reason) const {
+    return would_refuse.at(std::to_underlying(reason));
   }
   [[nodiscard]] std::uint64_t total_calls() const;
   /// Retries as a share of all attempts.
@@ -54,9 +69,10 @@ class Meter {
     lane.add(lanes_[lane.index()].*what);
   }
 
-  void count(NoRetry cause) {
+  template <std::size_t Size, class Cause>
+  void count(std::array<Tally, Size> Tallies::* what, Cause cause) {
     const Lane lane = Lane::of_this_thread();
-    lane.add(lanes_[lane.index()].retries_refused[std::to_underlying(cause)]);
+    lane.add((lanes_[lane.index()].*what).at(std::to_underlying(cause)));
   }
 
   void count_call(Reason reason, std::uint32_t attempts, Duration latency) {

@@ -26,6 +26,9 @@ class ServerConnection final : public ServerStream, Pinned {
   void wake() override;
 
   Head& request() override { return *request_; }
+  const net::Ip& peer() override {
+    return peer_ ? *peer_ : peer_.emplace(net::peer_of(socket_.descriptor()));
+  }
   Piece read() override;
   [[nodiscard]] bool caller_left() const override { return socket_.peer_closed() || socket_.broken(); }
   [[nodiscard]] bool awaits_continue() const override { return awaits_continue_ && socket_.input().empty(); }
@@ -66,6 +69,7 @@ class ServerConnection final : public ServerStream, Pinned {
   Reader reader_{socket_};
   Writer writer_{socket_};
 
+  std::optional<net::Ip> peer_;
   HeadPtr request_;
   std::string rewritten_target_;
   std::unique_ptr<Handler> handler_;

@@ -4,22 +4,20 @@
 
 namespace ballast::detail {
 
-[[gnu::flatten]] Ending drive(PolicyState& policy, const Terms& terms, BlockingWork& work) {
+[[gnu::flatten]] Ending drive(PolicyState& policy, const Terms& terms, bool can_fall_back,
+                              BlockingWork& work) {
   const Clock& clock = policy.options.clock;
   Sleeper sleeper;
   Instant now = clock.now();
-  Call call{policy.pipeline,
-            {.safety = terms.safety, .deadline = terms.deadline},
-            sleeper,
-            now,
+  Call call{policy.pipeline, terms.for_call(/*may_overlap=*/false, can_fall_back), sleeper, now,
             policy.draw_seed()};
   while (true) {
     if (terms.stop.stop_requested()) call.cancel(now);
     const Action action = call.next(now);
     if (action.kind == Action::Kind::finish) return call.ending();
     if (action.kind == Action::Kind::start_attempt) {
-      const Attempt attempt{call.plan(action.slot), policy.pipeline.settings(), clock, terms.stop,
-                            Attempt::Watch::alarm};
+      const Attempt attempt{call,  action.slot, policy.pipeline.settings(),
+                            clock, terms.stop,  Attempt::Watch::alarm};
       const Outcome outcome = work.make(attempt);
       const bool healthy = is_healthy(outcome.reason);
       now = healthy ? clock.now() : clock.exact_now();

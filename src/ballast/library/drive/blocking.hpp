@@ -18,7 +18,7 @@ class BlockingWork {
 };
 
 /// Drives one Call to its end, making the attempts on this thread.
-[[nodiscard]] Ending drive(PolicyState& policy, const Terms& terms, BlockingWork& work);
+[[nodiscard]] Ending drive(PolicyState& policy, const Terms& terms, bool can_fall_back, BlockingWork& work);
 
 template <class Callee, class F>
 auto call_blocking(PolicyState& policy, const Terms& terms, Callee& callee, F& fallback) {
@@ -37,8 +37,8 @@ auto call_blocking(PolicyState& policy, const Terms& terms, Callee& callee, F& f
   };
 
   Work work{callee, {.of_call = terms.classifier, .of_policy = policy.options.classifier}};
-  const Ending ending = drive(policy, terms, work);
-  return conclude(policy.pipeline, terms.safety, ending, work.last, fallback);
+  const Ending ending = drive(policy, terms, has_fallback<F>, work);
+  return conclude(policy, terms.safety, ending, work.last, fallback);
 }
 
 }  // namespace ballast::detail

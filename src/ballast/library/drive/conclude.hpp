@@ -3,8 +3,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "ballast/core/fallback.hpp"
-#include "ballast/core/pipeline.hpp"
+#include "ballast/library/drive/policy_state.hpp"
 #include "ballast/library/drive/reply.hpp"
 #include "ballast/library/result.hpp"
 
@@ -13,6 +12,9 @@ namespace ballast::detail {
 struct NoFallback {
   void operator()() const {}
 };
+
+template <class F>
+inline constexpr bool has_fallback = !std::is_same_v<std::remove_const_t<F>, NoFallback>;
 
 template <class F>
 concept Fallback = MayTake<std::remove_reference_t<F>, Error>;
@@ -38,16 +40,19 @@ Result<T> result_of(const Ending& ending, bool from_fallback, Reply<T>& reply) {
 /// Answers the caller, from the callee's last reply or from the fallback. Every driver ends here, after it
 /// has let go of its Call, so that the fallback holds no permit.
 template <class T, class F>
-Result<T> conclude(Pipeline& pipeline, Safety safety, const Ending& ending, Reply<T>& last, F& fallback) {
+Result<T> conclude(PolicyState& policy, Safety safety, const Ending& ending, Reply<T>& last, F& fallback) {
+  Pipeline& pipeline = policy.pipeline;
   Reply<T> substitute;
-  if constexpr (!std::is_same_v<std::remove_const_t<F>, NoFallback>) {
+  if constexpr (has_fallback<F>) {
     static_assert(std::is_void_v<T> == std::is_void_v<ValueOf<Returned<F, Error>>>,
                   "a fallback must return what the callee does");
-    if (may_fall_back(ending, safety, Substitute::same_request)) {
+    const Clock& clock = policy.options.clock;
+    if (!is_healthy(ending.reason) &&
+        pipeline.may_fall_back(ending, safety, Substitute::same_request, clock.now())) {
       const Error error = error_of(pipeline, ending, last.cause);
       substitute.capture([&]() -> decltype(auto) { return offer(fallback, error); });
       if (substitute.value) {
-        pipeline.fell_back(ending.reason);
+        pipeline.fell_back(ending.reason, clock.now());
         return result_of(ending, true, substitute);
       }
     }

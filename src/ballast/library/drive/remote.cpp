@@ -4,11 +4,11 @@
 
 namespace ballast::detail {
 
-RemoteDriver::RemoteDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, Waker& waker)
+RemoteDriver::RemoteDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, bool can_fall_back,
+                           Waker& waker)
     : policy_{std::move(policy)},
-      call_{std::make_shared<Call>(policy_->pipeline,
-                                   CallTerms{.safety = terms.safety, .deadline = terms.deadline}, waker,
-                                   tick(), policy_->draw_seed())} {}
+      call_{std::make_shared<Call>(policy_->pipeline, terms.for_call(/*may_overlap=*/true, can_fall_back),
+                                   waker, tick(), policy_->draw_seed())} {}
 
 void RemoteDriver::advance() {
   while (!is_finished()) {

@@ -22,10 +22,12 @@ class Flight : Pinned {
 
  public:
   Flight(std::shared_ptr<PolicyState> policy, std::shared_ptr<Call> call, std::size_t slot)
-      : policy_{std::move(policy)},
-        call_{std::move(call)},
-        attempt{call_->plan(slot), policy_->pipeline.settings(), policy_->options.clock, token_,
-                Attempt::Watch::driver} {}
+      : policy_{std::move(policy)}, call_{std::move(call)}, attempt{*call_,
+                                                                    slot,
+                                                                    policy_->pipeline.settings(),
+                                                                    policy_->options.clock,
+                                                                    token_,
+                                                                    Attempt::Watch::driver} {}
 
   void stop() { source_.request_stop(); }
   /// The work has really ended.
@@ -39,7 +41,7 @@ class Flight : Pinned {
 class RemoteDriver : Pinned {
  protected:
   /// `waker` is not used after this driver has finished or gone.
-  RemoteDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, Waker& waker);
+  RemoteDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, bool can_fall_back, Waker& waker);
   ~RemoteDriver() = default;
 
   /// Starts the work, and arranges for `report` to follow, though not from within this function.

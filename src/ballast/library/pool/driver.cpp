@@ -37,9 +37,9 @@ class Mailbox {
 
 class PoolDriver final : RemoteDriver {
  public:
-  PoolDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, Workers& workers, PoolWork work,
-             const std::shared_ptr<Mailbox>& mailbox)
-      : RemoteDriver{std::move(policy), terms, mailbox->sleeper},
+  PoolDriver(std::shared_ptr<PolicyState> policy, const Terms& terms, bool can_fall_back, Workers& workers,
+             PoolWork work, const std::shared_ptr<Mailbox>& mailbox)
+      : RemoteDriver{std::move(policy), terms, can_fall_back, mailbox->sleeper},
         stop_{terms.stop},
         workers_{workers},
         work_{std::move(work)},
@@ -90,9 +90,10 @@ class PoolDriver final : RemoteDriver {
 
 }  // namespace
 
-Ending drive(std::shared_ptr<PolicyState> policy, const Terms& terms, Workers& workers, PoolWork work) {
+Ending drive(std::shared_ptr<PolicyState> policy, const Terms& terms, bool can_fall_back, Workers& workers,
+             PoolWork work) {
   const auto mailbox = std::make_shared<Mailbox>();
-  return PoolDriver{std::move(policy), terms, workers, std::move(work), mailbox}.run();
+  return PoolDriver{std::move(policy), terms, can_fall_back, workers, std::move(work), mailbox}.run();
 }
 
 }  // namespace ballast::detail

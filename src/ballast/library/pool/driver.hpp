@@ -19,7 +19,7 @@ struct Landing {
 using PoolWork = std::function<Landing(const Attempt&)>;
 
 /// Drives one Call to its end on this thread, making the attempts on `workers`.
-[[nodiscard]] Ending drive(std::shared_ptr<PolicyState> policy, const Terms& terms, Workers& workers,
-                           PoolWork work);
+[[nodiscard]] Ending drive(std::shared_ptr<PolicyState> policy, const Terms& terms, bool can_fall_back,
+                           Workers& workers, PoolWork work);
 
 }  // namespace ballast::detail

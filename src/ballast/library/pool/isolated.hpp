@@ -41,8 +41,8 @@ auto call_isolated(const std::shared_ptr<PolicyState>& policy, const Terms& term
     return Landing{.outcome = outcome,
                    .adopt = [&last, kept = std::move(reply)]() mutable { std::move(kept).supersede(last); }};
   };
-  const Ending ending = drive(policy, terms, *task.workers, std::move(work));
-  return conclude(policy->pipeline, terms.safety, ending, last, fallback);
+  const Ending ending = drive(policy, terms, has_fallback<F>, *task.workers, std::move(work));
+  return conclude(*policy, terms.safety, ending, last, fallback);
 }
 
 }  // namespace ballast::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ballast/context/tie.hpp"
 #include "ballast/http/retry_after.hpp"
 
 namespace ballast::sidecar {
@@ -20,6 +21,7 @@ bool is_read(const http::Head& request, const config::Route& route) {
 Safety safety_of(const http::Head& request, const config::Route& route) {
   using config::Idempotent;
   const Idempotent rule = route.rules.idempotent;
+  if (request.length.value_or(0) > route.rules.replay_limit) return Safety::write;  // it cannot be sent again
   if (rule == Idempotent::never && !route.read_only.value_or(false)) return Safety::write;
   if (is_read(request, route)) return Safety::read_only;
   if (rule == Idempotent::always || request.method == "PUT" || request.method == "DELETE")
@@ -33,7 +35,7 @@ Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
   const bool listed = std::ranges::find(rules.retry_statuses, reply.status) != rules.retry_statuses.end();
   Outcome outcome{.reason = Reason::caller_fault, .transient = listed};
   if (reply.status == 429) outcome.reason = Reason::overloaded;
-  if (reply.status >= 500) outcome.reason = Reason::failed;
+  if (reply.status >= 500) outcome.reason = reply.status == 504 ? Reason::timeout : Reason::failed;
   if (const http::Field* wait = listed ? reply.find(http::Known::retry_after) : nullptr) {
     outcome.retry_after = http::parse_retry_after(wait->value, std::chrono::system_clock::now());
   }
@@ -46,6 +48,10 @@ Outcome outcome_of(const http::ClientStream& stream) {
   Outcome outcome = stream.has_sent() ? Outcome::connection_lost() : Outcome::never_sent();
   outcome.stale_connection = stream.state() == State::stale;
   return outcome;
+}
+
+bool is_tie_lost(const http::Head& reply) {
+  return reply.status == 409 && reply.value_of("Ballast-Reason") == context::tie_lost;
 }
 
 bool is_event_stream(const http::Head& reply) {

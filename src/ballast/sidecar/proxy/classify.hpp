@@ -18,6 +18,7 @@ namespace ballast::sidecar {
 /// Of a stream on which no reply will come.
 [[nodiscard]] Outcome outcome_of(const http::ClientStream& stream);
 
+[[nodiscard]] bool is_tie_lost(const http::Head& reply);
 [[nodiscard]] bool is_event_stream(const http::Head& reply);
 
 }  // namespace ballast::sidecar

@@ -13,12 +13,14 @@ Exchange::Exchange(Proxy& proxy, http::ServerStream& caller)
       caller_{caller},
       route_{proxy.dependency().route_for(caller.request().method, caller.request().target)},
       arrived_{proxy.loop().now()},
-      upload_{caller, route_.config.rules},
-      forwarding_{proxy, route_, caller, upload_, arrived_} {}
+      request_{.caller = caller,
+               .inherited = {caller, proxy.dependency(), arrived_},
+               .upload = {caller, route_.config.rules}},
+      forwarding_{proxy, route_, request_, has_fallback(), arrived_} {}
 
 std::optional<Instant> Exchange::advance(Instant now) {
   if (!relay_) {
-    if (!forwarding_.advance(now)) return std::min(forwarding_.call().next_wake(), upload_.next_wake());
+    if (!forwarding_.advance(now)) return forwarding_.next_wake();
     answer(now);
   }
   if (relay_) {
@@ -31,14 +33,14 @@ std::optional<Instant> Exchange::advance(Instant now) {
 void Exchange::answer(Instant now) {
   const Ending& ending = forwarding_.call().ending();
   if (ending.reason == Reason::cancelled) {
-    if (const auto& rejection = forwarding_.rejection()) answer_with(problem_for(*rejection));
+    if (const Problem* problem = forwarding_.cancellation()) answer_with(*problem);
     return;
   }
-  if (!is_healthy(ending.reason) && fall_back()) return;
+  if (!is_healthy(ending.reason) && fall_back(now)) return;
 
   if (Leg leg = forwarding_.take_answer()) {
     pass_on(*leg.reply);
-    relay_.emplace(std::move(leg), http::Fields{}, caller_, upload_, forwarding_.call(),
+    relay_.emplace(std::move(leg), http::Fields{}, request_, forwarding_.call(),
                    route_.config.rules.idle_timeout, now);
   } else if (const auto& earlier = forwarding_.earlier_reply(); earlier && ending.reason != Reason::timeout) {
     pass_on(*earlier->head);
@@ -50,16 +52,26 @@ void Exchange::answer(Instant now) {
   }
 }
 
-bool Exchange::fall_back() {
-  const config::Route& route = route_.config;
+Substitute Exchange::substitute() const {
+  return route_.config.own_fallback ? Substitute::chosen_answer : Substitute::answer;
+}
+
+Safety Exchange::fallback_safety() const {
+  return is_read(caller_.request(), route_.config) ? Safety::read_only : Safety::write;
+}
+
+bool Exchange::has_fallback() const {
+  return !route_.config.rules.fallback.empty() &&
+         may_fall_back({.reason = Reason::fallback_forced}, fallback_safety(), substitute());
+}
+
+bool Exchange::fall_back(Instant now) {
   const Ending& ending = forwarding_.call().ending();
-  const Safety safety = is_read(caller_.request(), route) ? Safety::read_only : Safety::write;
-  if (route.rules.fallback.empty() ||
-      !may_fall_back(ending, safety, route.own_fallback ? Substitute::chosen_answer : Substitute::answer)) {
+  const std::vector<config::Fallback>& fallbacks = route_.config.rules.fallback;
+  if (fallbacks.empty() || !route_.pipeline.may_fall_back(ending, fallback_safety(), substitute(), now))
     return false;
-  }
-  answer_from(std::get<config::StaticReply>(route.rules.fallback.front()));
-  route_.pipeline.fell_back(ending.reason);
+  answer_from(std::get<config::StaticReply>(fallbacks.front()));
+  route_.pipeline.fell_back(ending.reason, now);
   return true;
 }
 
@@ -111,7 +123,7 @@ void Exchange::note(Instant now) {
                           .endpoint = forwarding_.endpoint(),
                           .degraded = degraded_,
                           .took = between(arrived_, now),
-                          .request_bytes = upload_.received(),
+                          .request_bytes = request_.upload.received(),
                           .reply_bytes = relay_ ? relay_->reply_bytes() : 0});
 }
 

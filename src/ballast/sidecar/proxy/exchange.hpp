@@ -18,7 +18,10 @@ class Exchange final : public http::Handler {
 
  private:
   void answer(Instant now);
-  bool fall_back();
+  bool fall_back(Instant now);
+  [[nodiscard]] bool has_fallback() const;
+  [[nodiscard]] Substitute substitute() const;
+  [[nodiscard]] Safety fallback_safety() const;
   void answer_from(const config::StaticReply& reply);
   void answer_with(const Problem& problem);
   void pass_on(http::Head& reply);
@@ -28,7 +31,7 @@ class Exchange final : public http::Handler {
   http::ServerStream& caller_;
   Route& route_;
   const Instant arrived_;
-  Upload upload_;
+  Request request_;
   Forwarding forwarding_;
   std::optional<Relay> relay_;
 

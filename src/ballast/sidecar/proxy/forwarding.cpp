@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ballast/sidecar/hops/onward_fields.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
 
 namespace ballast::sidecar {
@@ -11,120 +12,201 @@ using State = http::ClientStream::State;
 
 constexpr std::size_t largest_kept_reply = std::size_t{64} * 1024;
 
+/// If neither queue is busy, this gives the leader's cancellation time to arrive.
+constexpr Duration followers_handicap = std::chrono::milliseconds{2};
+
+CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has_fallback) {
+  CallTerms terms{.safety = safety,
+                  .may_overlap = request.upload.can_replay_whole(),
+                  .has_fallback = has_fallback,
+                  .tenant = tenant_of(request.caller, route)};
+  request.inherited.apply_to(terms);
+  return terms;
+}
+
+/// The whole body, if it is small, at hand and without trailers. Reading it also lets the connection be used
+/// again.
+std::optional<std::string> read_whole(http::ClientStream& stream) {
+  std::string body;
+  http::Piece piece = stream.read();
+  for (; piece.kind == http::Piece::Kind::data && body.size() <= largest_kept_reply; piece = stream.read()) {
+    body.append(piece.data);
+  }
+  return piece.kind == http::Piece::Kind::end && piece.trailers.empty() ? std::optional{std::move(body)}
+                                                                        : std::nullopt;
+}
+
 }  // namespace
 
-Forwarding::Forwarding(Proxy& proxy, Route& route, http::ServerStream& caller, Upload& upload, Instant now)
+Forwarding::Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback, Instant now)
     : proxy_{proxy},
       route_{route},
-      caller_{caller},
-      upload_{upload},
-      safety_{safety_of(caller.request(), route.config)},
-      bell_{proxy.loop(), caller},
-      call_{route.pipeline, {.safety = safety_}, *this, now, proxy.seed()} {}
+      request_{request},
+      safety_{safety_of(request.head(), route.config)},
+      bell_{proxy.loop(), request.caller},
+      call_{route.pipeline, terms_of(request, route, safety_, has_fallback), *this, now, proxy.seed()} {
+  if (const auto& tie = request.inherited.tie; tie && proxy.peers().includes(tie->twin)) {
+    tie_.emplace(proxy.dependency().ties(), *tie, bell_);
+    if (tie->follower) held_until_ = after(now, followers_handicap);
+  }
+}
 
 bool Forwarding::advance(Instant now) {
-  if (caller_.caller_left()) call_.cancel(now);
+  if (request_.caller.caller_left()) call_.cancel(now);
+  if (tie_ && tie_->is_cancelled()) cancel(twin_started_first, now);
+  if (now < held_until_ && !call_.is_decided()) return false;
+  held_until_ = Instant::min();
+
   // Replies first, so that one which came in time is not lost to a timer that is looked at late.
-  for (Leg& leg : legs_) {
-    if (leg && !caller_.caller_left()) tend(leg, now);
-  }
+  for (std::size_t slot = 0; slot < Call::slots; ++slot) tend(slot, now);
   while (true) {
-    const Action action = call_.next(now);
-    switch (action.kind) {
+    const auto [kind, slot] = call_.next(now);
+    switch (kind) {
       case Action::Kind::wait: return false;
       case Action::Kind::finish: return true;
       case Action::Kind::start_attempt:
-        start(action.slot);
-        tend(legs_[action.slot], now);
+        start(slot, now);
+        tend(slot, now);
         break;
       case Action::Kind::cancel_attempt:
-        legs_[action.slot] = {};
-        upload_.stop_waiting(now);
+        legs_[slot] = {};
+        request_.upload.stop_waiting(now);
         break;
     }
   }
 }
 
-void Forwarding::start(std::size_t slot) {
-  if (answered_) keep_earlier_reply();
-  using Reuse = http::Pool::Reuse;
-  const AttemptPlan& plan = call_.plan(slot);
-  Reuse reuse = safety_ != Safety::write && upload_.can_replay_whole() ? Reuse::any : Reuse::recent;
-  if (plan.fresh_connection) reuse = Reuse::none;
-
-  legs_[slot] = {.stream = proxy_.pool(plan.endpoint).open(caller_, reuse), .attempt = plan.number};
-  endpoint_ = route_.config.rules.policy.endpoints[plan.endpoint];
-  if (legs_[slot].stream->state() != State::open) call_.connecting(plan.number);
+Instant Forwarding::next_wake() const {
+  if (held_until_ != Instant::min()) return held_until_;
+  return std::min(call_.next_wake(), request_.upload.next_wake());
 }
 
-void Forwarding::tend(Leg& leg, Instant now) {
-  if (leg.stream->state() == State::connecting) return;
+void Forwarding::cancel(const Problem& problem, Instant now) {
+  cancellation_ = &problem;
+  call_.cancel(now);
+}
+
+void Forwarding::start(std::size_t slot, Instant now) {
+  const AttemptPlan& plan = call_.plan(slot);
+  call_.connecting(plan.number);
+  if (tie_) {
+    if (!tie_->start()) return cancel(twin_started_first, now);
+    tie_.reset();
+    proxy_.peers().cancel_twin(*request_.inherited.tie);
+  }
+  if (answered_) keep_earlier_reply();
+
+  using Reuse = http::Pool::Reuse;
+  Reuse reuse = safety_ != Safety::write && request_.upload.can_replay_whole() ? Reuse::any : Reuse::recent;
+  if (plan.fresh_connection) reuse = Reuse::none;
+  legs_[slot].stream = proxy_.pool(plan.endpoint).open(request_.caller, reuse);
+  legs_[slot].attempt = plan.number;
+  endpoint_ = route_.config.rules.policy.endpoints[plan.endpoint];
+}
+
+void Forwarding::tend(std::size_t slot, Instant now) {
+  Leg& leg = legs_[slot];
+  if (!leg || call_.is_decided() || leg.stream->state() == State::connecting) return;
   if (leg.stream->state() == State::open) {
-    const bool news_possible = leg.begun;
-    if (!leg.upload.done) send(leg, now);
-    if (!news_possible) return;
-    while ((leg.reply = leg.stream->receive()) && leg.reply->status < 200) caller_.inform(*leg.reply);
-    if (leg.reply) return conclude(leg, now);
+    if (!std::exchange(leg.begun, true)) {
+      // Work whose deadline passed while it was connecting is not started.
+      if (now >= call_.plan(slot).deadline) return;
+      send_head(slot, now);
+      return send_body(slot, now);
+    }
+    if (!leg.upload.done) send_body(slot, now);
+    while ((leg.reply = leg.stream->receive()) && leg.reply->status < 200) request_.caller.inform(*leg.reply);
+    if (leg.reply) return conclude(slot, now);
     if (leg.stream->state() == State::open) return;
   }
-  upload_.stop_waiting(now);
+  request_.upload.stop_waiting(now);
   call_.attempt_ended(leg.attempt, outcome_of(*leg.stream), now);
   leg = {};
 }
 
-void Forwarding::send(Leg& leg, Instant now) {
-  if (!std::exchange(leg.begun, true)) {
-    const http::Head& request = caller_.request();
-    const http::Field via{.name = "Via", .value = request.version == "1.0" ? "1.0 ballast" : "1.1 ballast"};
-    leg.stream->send(request, {&via, 1});
-  }
-  const Upload::Status status = upload_.pump(*leg.stream, leg.upload, now);
-  if (status == Upload::Status::broken) {
-    rejection_ = {.status = 400, .why = "The body of the request is malformed."};
-  } else if (status == Upload::Status::too_slow) {
-    rejection_ = {.status = 408, .why = "The body of the request came too slowly."};
-  } else {
-    leg.stream->flush_soon();
-  }
-  if (!rejection_ || leg.stream->has_sent()) {
-    call_.sent(leg.attempt);
-  } else {
-    call_.connecting(leg.attempt);
-  }
-  if (!upload_.can_replay()) call_.forbid_resending();
-
-  if (rejection_) return call_.cancel(now);
-  if (status == Upload::Status::starved) return call_.pause(now);
-  call_.resume(now);
+/// The service behind `inbound` is told to leave the reserve for its own work after its calls.
+Instant Forwarding::onward_deadline(std::size_t slot, Instant now) const {
+  const Instant deadline = call_.plan(slot).deadline;
+  return proxy_.dependency().is_inbound() ? with_reserve(deadline, route_.config.rules.policy.reserve, now)
+                                          : deadline;
 }
 
-void Forwarding::conclude(Leg& leg, Instant now) {
-  upload_.stop_waiting(now);
+void Forwarding::send_head(std::size_t slot, Instant now) {
+  Leg& leg = legs_[slot];
+  const AttemptPlan& plan = call_.plan(slot);
+  const config::Rules& rules = route_.config.rules;
+  const Instant deadline = onward_deadline(slot, now);
+  Dependency& dependency = proxy_.dependency();
+  if (rules.propagate && dependency.is_inbound() && dependency.tickets() != nullptr) {
+    leg.stub = dependency.tickets()->issue(deadline);
+  }
+
+  const context::Values values{between(now, deadline), plan.retries_lent, call_.priority(),
+                               leg.stub.ticket()};
+  OnwardFields onward{request_.head()};
+  if (rules.propagate) {
+    onward.add_context(values, request_.inherited.baggage);
+  } else {
+    onward.add_baggage(request_.inherited.baggage);
+  }
+  if (plan.is_tied()) {
+    const Tie tie = call_.tie(slot);
+    onward.add_tie({.id = tie.id,
+                    .follower = plan.role == AttemptPlan::Role::tie_follower,
+                    .twin = rules.policy.endpoints[tie.twin_endpoint]});
+  }
+  leg.stream->send(request_.head(), onward.fields());
+}
+
+void Forwarding::send_body(std::size_t slot, Instant now) {
+  Leg& leg = legs_[slot];
+  const Upload::Status status = request_.upload.pump(*leg.stream, leg.upload, now);
+  if (leg.stream->has_sent()) call_.sent(leg.attempt);
+  if (status == Upload::Status::broken) return cancel(malformed_body, now);
+  if (status == Upload::Status::too_slow) return cancel(slow_body, now);
+  leg.stream->flush_soon();
+  call_.sent(leg.attempt);
+  if (!request_.head().has_body) return;
+
+  if (!request_.upload.can_replay()) call_.forbid_resending();
+  if (status == Upload::Status::starved) {
+    call_.pause(now);
+    leg.stub.move_deadline(request_.inherited.stated_deadline);
+  } else {
+    call_.resume(now);
+    leg.stub.move_deadline(onward_deadline(slot, now));
+  }
+}
+
+void Forwarding::conclude(std::size_t slot, Instant now) {
+  Leg leg = std::exchange(legs_[slot], {});
+  leg.stub.answered();
+  request_.upload.stop_waiting(now);
+  if (call_.plan(slot).is_tied() && is_tie_lost(*leg.reply)) {
+    read_whole(*leg.stream);
+    return call_.attempt_ended(leg.attempt, Outcome::tie_lost(), now);
+  }
+  endpoint_ = route_.config.rules.policy.endpoints[call_.plan(slot).endpoint];
   const Outcome outcome = outcome_of(*leg.reply, route_.config.rules);
   if (is_healthy(outcome.reason) && !outcome.transient) {
     call_.committed(leg.attempt, outcome.reason, now);
   } else {
     call_.attempt_ended(leg.attempt, outcome, now);
   }
-  answered_ = std::exchange(leg, {});
+  answered_ = std::move(leg);
 }
 
-/// Frees the connection of a reply that is being retried, and keeps the reply if all of it is at hand.
+/// Frees the connection of a reply that did not decide the call.
 void Forwarding::keep_earlier_reply() {
   Leg leg = std::exchange(answered_, {});
-  std::string body;
-  http::Piece piece = leg.stream->read();
-  for (; piece.kind == http::Piece::Kind::data && body.size() <= largest_kept_reply;
-       piece = leg.stream->read()) {
-    body.append(piece.data);
-  }
-  if (piece.kind == http::Piece::Kind::end)
-    earlier_reply_ = {.head = std::move(leg.reply), .body = std::move(body)};
+  earlier_reply_.reset();
+  if (auto body = read_whole(*leg.stream))
+    earlier_reply_ = {.head = std::move(leg.reply), .body = std::move(*body)};
 }
 
 Leg Forwarding::take_answer() {
-  if (answered_ && answered_.attempt == call_.ending().decided_by) return std::exchange(answered_, {});
-  return {};
+  if (answered_ && answered_.attempt != call_.ending().decided_by) keep_earlier_reply();
+  return std::exchange(answered_, {});
 }
 
 }  // namespace ballast::sidecar

@@ -5,10 +5,11 @@
 #include <string>
 
 #include "ballast/core/call.hpp"
-#include "ballast/http/service.hpp"
 #include "ballast/net/loop.hpp"
 #include "ballast/sidecar/proxy/leg.hpp"
+#include "ballast/sidecar/proxy/problem.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
+#include "ballast/sidecar/proxy/request.hpp"
 
 namespace ballast::sidecar {
 
@@ -21,10 +22,11 @@ class Forwarding final : Waker, Pinned {
     std::string body;
   };
 
-  Forwarding(Proxy& proxy, Route& route, http::ServerStream& caller, Upload& upload, Instant now);
+  Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback, Instant now);
 
   /// Returns whether the call has finished.
   [[nodiscard]] bool advance(Instant now);
+  [[nodiscard]] Instant next_wake() const;
 
   [[nodiscard]] Call& call() { return call_; }
 
@@ -34,32 +36,36 @@ class Forwarding final : Waker, Pinned {
   /// The last reply before the attempts that got none, if it could be kept.
   [[nodiscard]] const std::optional<KeptReply>& earlier_reply() const { return earlier_reply_; }
 
-  /// Why the call was cancelled, if the request's own body was the cause.
-  [[nodiscard]] const std::optional<http::Rejection>& rejection() const { return rejection_; }
+  /// What to tell the caller of a cancelled call, unless the cause was that it left.
+  [[nodiscard]] const Problem* cancellation() const { return cancellation_; }
 
-  /// Of the last attempt; empty if there was none.
+  /// Of the attempt that answered, or else the last; empty if there was none.
   [[nodiscard]] std::string_view endpoint() const { return endpoint_; }
 
  private:
   void wake() noexcept override { bell_.ring(); }
 
-  void start(std::size_t slot);
-  void tend(Leg& leg, Instant now);
-  void send(Leg& leg, Instant now);
-  void conclude(Leg& leg, Instant now);
+  void cancel(const Problem& problem, Instant now);
+  void start(std::size_t slot, Instant now);
+  void tend(std::size_t slot, Instant now);
+  void send_head(std::size_t slot, Instant now);
+  void send_body(std::size_t slot, Instant now);
+  void conclude(std::size_t slot, Instant now);
   void keep_earlier_reply();
+  [[nodiscard]] Instant onward_deadline(std::size_t slot, Instant now) const;
 
   Proxy& proxy_;
   Route& route_;
-  http::ServerStream& caller_;
-  Upload& upload_;
+  Request& request_;
   const Safety safety_;
-  net::Bell bell_;  // before the call, which stops its ringing by being destroyed
+  net::Bell bell_;  // before the call and the tie, which stop its ringing by being destroyed
   Call call_;
+  std::optional<Ties::Copy> tie_;  // until the call leaves the queue
+  Instant held_until_ = Instant::min();
   std::array<Leg, Call::slots> legs_;
   Leg answered_;  // the last to get a reply, held until it is known whether that goes to the caller
   std::optional<KeptReply> earlier_reply_;
-  std::optional<http::Rejection> rejection_;
+  const Problem* cancellation_ = nullptr;
   std::string_view endpoint_;
 };
 

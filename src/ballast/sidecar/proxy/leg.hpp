@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "ballast/http/stream.hpp"
+#include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/proxy/upload.hpp"
 
 namespace ballast::sidecar {
@@ -14,6 +15,7 @@ struct Leg {
   http::ClientStreamPtr stream{};
   /// The final head, once it has come.
   http::HeadPtr reply{};
+  Tickets::Stub stub{};
   Upload::Cursor upload{};
   std::uint32_t attempt = 0;
   bool begun = false;

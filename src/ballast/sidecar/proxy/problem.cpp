@@ -22,6 +22,9 @@ Problem problem_for(Reason reason) {
       return problem(503, "connection_limit_reached", "As many calls as are allowed are already running.");
     case Reason::out_of_resources:
       return problem(503, "proxy_internal_error", "Ballast has no descriptor left for a connection.");
+    case Reason::fallback_forced:
+      return problem(503, "destination_unavailable",
+                     "The fallback is forced, and has no answer to this request.");
     case Reason::timeout: return problem(504, "http_response_timeout", "No reply came in time.");
     case Reason::unreachable: return problem(502, "destination_unavailable", "No connection could be made.");
     default: return problem(502, "connection_terminated", "The connection ended without a valid reply.");
@@ -30,7 +33,7 @@ Problem problem_for(Reason reason) {
 
 Problem problem_for(const http::Rejection& rejection) {
   return {.status = rejection.status,
-          .reason = rejection.status == 408 ? "caller-too-slow" : "bad-request",
+          .reason = (rejection.status == slow_body.status ? slow_body : malformed_body).reason,
           .proxy_error = "http_request_error",
           .detail = rejection.why};
 }

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "ballast/context/tie.hpp"
 #include "ballast/core/outcome.hpp"
 #include "ballast/http/service.hpp"
 
@@ -15,6 +16,19 @@ struct Problem {
   std::string_view proxy_error{};
   std::string_view detail{};
 };
+
+inline constexpr Problem malformed_body{.status = 400,
+                                        .reason = "bad-request",
+                                        .proxy_error = "http_request_error",
+                                        .detail = "The body of the request is malformed."};
+inline constexpr Problem slow_body{.status = 408,
+                                   .reason = "caller-too-slow",
+                                   .proxy_error = "http_request_error",
+                                   .detail = "The body of the request came too slowly."};
+inline constexpr Problem twin_started_first{.status = 409,
+                                            .reason = context::tie_lost,
+                                            .proxy_error = "http_request_error",
+                                            .detail = "The other copy of this tied request started first."};
 
 [[nodiscard]] Problem problem_for(Reason reason);
 [[nodiscard]] Problem problem_for(const http::Rejection& rejection);

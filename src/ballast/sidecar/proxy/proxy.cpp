@@ -9,9 +9,11 @@ Proxy::Proxy(net::Loop& loop, Dependency& dependency, Journal* journal, std::uin
       dependency_{dependency},
       journal_{journal},
       random_{seed},
+      peers_{loop, dependency.config().peers},
       pools_(dependency.config().endpoints.size()) {}
 
 std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
+  if (!peers_.empty() && Peers::receive(stream, dependency_.ties())) return nullptr;
   return std::make_unique<Exchange>(*this, stream);
 }
 

@@ -7,6 +7,7 @@
 #include "ballast/http/pool.hpp"
 #include "ballast/http/service.hpp"
 #include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/hops/peers.hpp"
 #include "ballast/sidecar/proxy/journal.hpp"
 
 namespace ballast::sidecar {
@@ -22,6 +23,7 @@ class Proxy final : public http::Service, Pinned {
 
   [[nodiscard]] net::Loop& loop() { return loop_; }
   [[nodiscard]] Dependency& dependency() { return dependency_; }
+  [[nodiscard]] Peers& peers() { return peers_; }
   [[nodiscard]] Journal* journal() { return journal_; }
   [[nodiscard]] std::uint64_t seed() { return random_.bits(); }
   [[nodiscard]] http::Pool& pool(std::size_t endpoint);
@@ -31,6 +33,7 @@ class Proxy final : public http::Service, Pinned {
   Dependency& dependency_;
   Journal* journal_;
   Random random_;
+  Peers peers_;
   std::vector<std::unique_ptr<http::Pool>> pools_;  // each is made on first use
 };
 

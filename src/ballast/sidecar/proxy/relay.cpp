@@ -6,14 +6,15 @@
 
 namespace ballast::sidecar {
 
-Relay::Relay(Leg leg, http::Fields extra, http::ServerStream& caller, Upload& upload, Call& call,
-             Duration idle_timeout, Instant now)
+Relay::Relay(Leg leg, http::Fields extra, Request& request, Call& call, Duration idle_timeout, Instant now)
     : leg_{std::move(leg)},
-      caller_{caller},
-      upload_{upload},
+      caller_{request.caller},
+      upload_{request.upload},
       call_{call},
       idle_timeout_{idle_timeout},
-      last_progress_{now} {
+      callers_deadline_{request.inherited.stated_deadline},
+      last_progress_{now},
+      body_withheld_{caller_.awaits_continue()} {
   leg_.stream->flush();
   caller_.respond(*leg_.reply, extra);
   if (is_event_stream(*leg_.reply)) call_.become_stream(now);
@@ -23,13 +24,13 @@ std::optional<Instant> Relay::advance(Instant now) {
   if (!reply_done_ && caller_.caller_left()) {
     cut(Reason::cancelled, now);
   } else if (pass_request(now) && pass_reply(now) && !(reply_done_ && request_is_over())) {
-    const Instant silence_ends = after(last_progress_, idle_timeout_);
-    if (now < silence_ends) {
+    const Instant limit = std::min(after(last_progress_, idle_timeout_), callers_deadline_);
+    if (now < limit) {
       static_cast<void>(call_.next(now));
-      return std::min(silence_ends, call_.next_wake());
+      return std::min(limit, call_.next_wake());
     }
     const bool waiting_for_caller = caller_.congested() || (!leg_.upload.done && !leg_.stream->congested());
-    cut(waiting_for_caller ? Reason::cancelled : Reason::timeout, now);
+    cut(waiting_for_caller || now >= callers_deadline_ ? Reason::cancelled : Reason::timeout, now);
   }
   return std::nullopt;
 }
@@ -71,7 +72,7 @@ bool Relay::pass_reply(Instant now) {
 /// request down wants no more of it.
 bool Relay::request_is_over() const {
   return (leg_.upload.done && !leg_.stream->congested()) || leg_.reply->status >= 300 ||
-         leg_.stream->stopped_listening();
+         (body_withheld_ && upload_.received() == 0) || leg_.stream->stopped_listening();
 }
 
 void Relay::cut(Reason reason, Instant now) {

@@ -5,16 +5,16 @@
 
 #include "ballast/core/call.hpp"
 #include "ballast/sidecar/proxy/leg.hpp"
+#include "ballast/sidecar/proxy/request.hpp"
 
 namespace ballast::sidecar {
 
 /// Passes a reply to the caller, and the rest of the request to the endpoint, each as fast as its reader
-/// takes it. Only silence ends it early.
+/// takes it. Only silence, or a deadline that the caller itself stated, ends it early.
 class Relay : Pinned {
  public:
   /// Starts the caller's reply with the leg's head and `extra`.
-  Relay(Leg leg, http::Fields extra, http::ServerStream& caller, Upload& upload, Call& call,
-        Duration idle_timeout, Instant now);
+  Relay(Leg leg, http::Fields extra, Request& request, Call& call, Duration idle_timeout, Instant now);
 
   /// As a handler's.
   [[nodiscard]] std::optional<Instant> advance(Instant now);
@@ -37,10 +37,12 @@ class Relay : Pinned {
   Upload& upload_;
   Call& call_;
   Duration idle_timeout_;
+  Instant callers_deadline_;
   Instant last_progress_;
   std::uint64_t reply_bytes_ = 0;
   std::optional<Reason> cut_by_;
   bool reply_done_ = false;
+  bool body_withheld_;  // the caller was waiting to be told to continue, and never was
 };
 
 }  // namespace ballast::sidecar

@@ -1,0 +1,1 @@
+ballast_layer(context UNITY SOURCES facts.cpp tie.cpp USES ballast::core)

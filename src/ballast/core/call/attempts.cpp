@@ -1,0 +1,172 @@
+#include "ballast/core/call.hpp"
+#include "ballast/core/retry/allowance.hpp"
+
+namespace ballast {
+
+Action Call::next(Instant now) {
+  if (phase_ < Phase::trying) return approach(now);
+  if (phase_ == Phase::decided && !extras_) {
+    phase_ = Phase::finished;
+    return {.kind = Action::Kind::finish};
+  }
+  return phase_ == Phase::trying ? carry_on(now) : wind_down(now);
+}
+
+[[gnu::noinline]] Call::Extras& Call::make_extras() { return extras_.emplace(flights_[0].began); }
+
+[[gnu::noinline]] Action Call::carry_on(Instant now) {
+  expire(now);
+  const auto is_dropped = [](const Flight& flight) { return flight.state == Flight::State::dropped; };
+  if (phase_ == Phase::trying && now >= due_ && extras().paused_at == never &&
+      std::ranges::none_of(flights_, is_dropped)) {
+    if (Flight* first = running()) {
+      hedge(*first, now);
+    } else if (extras().resendable && breaker_still_allows(now)) {  // either may have changed in the backoff
+      pipeline_.meter_.count(&Meter::Tallies::retries);
+      return launch(now);
+    } else {
+      refuse_retry(extras().resendable ? NoRetry::breaker : NoRetry::unsafe, now);
+    }
+  }
+  return wind_down(now);
+}
+
+/// Tells the driver of the attempts that were dropped or planned, and then finishes if the call is decided.
+[[gnu::noinline]] Action Call::wind_down(Instant now) {
+  for (std::uint8_t slot = 0; slot < slots; ++slot) {
+    Flight::State& state = flights_[slot].state;
+    if (state == Flight::State::dropped) {
+      state = Flight::State::vacant;
+      return {.kind = Action::Kind::cancel_attempt, .slot = slot};
+    }
+    if (state == Flight::State::planned) {
+      state = Flight::State::sent;
+      return {.kind = Action::Kind::start_attempt, .slot = slot};
+    }
+  }
+  if (phase_ == Phase::decided) {
+    phase_ = Phase::finished;
+    return {.kind = Action::Kind::finish};
+  }
+  if (phase_ == Phase::finished && now >= due_) become_stream(now);
+  return {};
+}
+
+Instant Call::next_wake() const {
+  if (phase_ >= Phase::decided) return due_;
+  const bool paused = extras_ && extras_->paused_at != never;
+  Instant wake = terms_.deadline_pauses ? never : terms_.deadline;
+  if (!paused) wake = std::min({due_, deadline(), extras_ ? extras_->overdue_at : never});
+  for (const Flight& flight : flights_) {
+    // Connecting does not wait for the caller, so its timeout runs on through a pause.
+    const bool timed = paused ? flight.state == Flight::State::connecting : flight.is_running();
+    if (timed) wake = std::min(wake, flight.limit());
+  }
+  return wake;
+}
+
+/// Starts an attempt while no other runs.
+Action Call::launch(Instant now) {
+  Flight& flight = flights_[0];
+  take_off(flight, now);
+  flight.state = Flight::State::sent;
+  if (ending_.executed == Executed::no) {
+    flight.plan.retries_lent = Allowance::of(pipeline_.settings().retry, terms_).lent;
+  }
+  due_ = never;
+  if (extras_ || !pipeline_.is_plain_) plan_in_detail(flight, now);
+  return {.kind = Action::Kind::start_attempt, .slot = 0};
+}
+
+void Call::take_off(Flight& flight, Instant now) {
+  const Instant ends = deadline();
+  const Instant attempt_ends = std::min(ends, after(now, pipeline_.attempt_timeout_));
+  flight.began = now;
+  flight.plan = {.number = ++ending_.attempts,
+                 .deadline = attempt_ends,
+                 .connect_deadline = std::min(attempt_ends, pipeline_.connect_deadline(now, ends))};
+}
+
+[[gnu::noinline]] void Call::plan_in_detail(Flight& flight, Instant now) {
+  Extras& more = extras();
+  AttemptPlan& plan = flight.plan;
+  more.busy_since = now;
+  plan.fresh_connection = plan.number > 1;
+  if (pipeline_.balancer_ != nullptr) {
+    flight.lease = pipeline_.balancer_->choose(now, random_, more.visits);
+    plan.endpoint = flight.lease.endpoint();
+    plan.fresh_connection =
+        more.resent_on_new_connection || more.visits.of(plan.endpoint) != Visits::Kind::none;
+    more.visits.note(plan.endpoint, Visits::Kind::tried);
+  }
+  if (plan.number == 1 && pipeline_.tenant_budgets_) {
+    more.tenant_budget = pipeline_.tenant_budgets_->find(terms_.tenant, now);
+    more.tenant_budget->deposit(now);
+  }
+  if (!pipeline_.settings().retry.attempt_timeout.fixed) limit_adaptively(flight, now);
+  if (pipeline_.hedger_) schedule_hedge(flight, now);
+}
+
+void Call::expire(Instant now) {
+  if (now < next_wake()) return;
+  resume(now);
+  const bool overdue = now >= extras().overdue_at;
+  if (overdue) extras().overdue_at = never;
+  for (Flight& flight : flights_) {
+    if (!flight.is_running()) continue;
+    // An adaptive timeout is only a guess, so it ends an attempt only if another can take its place.
+    const bool cut = overdue && flight.plan.number != extras().hedge && is_worth_cutting(now, now);
+    if (now < flight.limit() && !cut) continue;
+    const bool known_to_driver = flight.state != Flight::State::planned;
+    fail(flight, flight.state == Flight::State::sent ? Outcome::timed_out() : Outcome::never_sent(), now);
+    if (known_to_driver) flight.state = Flight::State::dropped;
+  }
+  if (phase_ == Phase::trying && now >= deadline()) {
+    ending_.decided_by = 0;
+    decide(Reason::timeout, now);
+  }
+}
+
+void Call::connecting(std::uint32_t attempt) {
+  if (Flight* flight = find(attempt); flight != nullptr && flight->is_running()) {
+    flight->state = Flight::State::connecting;
+  }
+}
+
+void Call::sent(std::uint32_t attempt) {
+  if (Flight* flight = find(attempt); flight != nullptr && flight->is_running()) {
+    flight->state = Flight::State::sent;
+  }
+}
+
+void Call::pause(Instant now) {
+  if (running() != nullptr && extras().paused_at == never) extras().paused_at = now;
+}
+
+void Call::resume(Instant now) {
+  if (!extras_ || extras_->paused_at == never) return;
+  const Duration paused = between(std::exchange(extras_->paused_at, never), now);
+  for (Instant* time : {&own_deadline_, &due_, &extras_->busy_since, &extras_->overdue_at}) {
+    *time = after(*time, paused);
+  }
+  if (terms_.deadline_pauses) terms_.deadline = after(terms_.deadline, paused);
+  for (Flight& flight : flights_) {
+    flight.began += paused;
+    flight.plan.deadline = std::min(after(flight.plan.deadline, paused), terms_.deadline);
+  }
+}
+
+Call::Flight* Call::find(std::uint32_t attempt) {
+  for (Flight& flight : flights_) {
+    const bool live = flight.is_running() || flight.state == Flight::State::committed;
+    if (live && flight.plan.number == attempt) return &flight;
+  }
+  return nullptr;
+}
+
+Call::Flight* Call::running() {
+  auto* const flight = std::ranges::find_if(flights_, [](const Flight& one) { return one.is_running(); });
+  return flight == flights_.end() ? nullptr : flight;
+}
+
+}  // namespace ballast

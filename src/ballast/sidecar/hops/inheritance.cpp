@@ -1,0 +1,59 @@
+#include "ballast/sidecar/hops/inheritance.hpp"
+
+#include <algorithm>
+
+namespace ballast::sidecar {
+namespace {
+
+bool is_ours(const http::Field& field) {
+  return field.known >= http::Known::ballast_timeout && field.known <= http::Known::baggage;
+}
+
+}  // namespace
+
+Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Instant now) {
+  std::vector<http::Field>& fields = caller.request().fields;
+  if (std::ranges::none_of(fields, is_ours)) return;
+
+  context::Facts facts;
+  for (const http::Field& field : fields) {
+    switch (field.known) {
+      case http::Known::ballast_timeout: facts.read_timeout(field.value); break;
+      case http::Known::ballast_retries: facts.read_retries(field.value); break;
+      case http::Known::ballast_priority: facts.read_priority(field.value); break;
+      case http::Known::ballast_tie: tie = context::TieValue::read(field.value); break;
+      case http::Known::baggage: facts.read_baggage(field.value, baggage); break;
+      default: break;
+    }
+  }
+  std::erase_if(fields, is_ours);
+
+  trusted = dependency.trusts(caller.peer());
+  retries = facts.retries();
+  priority = facts.priority(trusted);
+  stated_deadline = after(now, facts.stated().value_or(forever));
+  relayed_deadline = after(now, facts.relayed().value_or(forever));
+  Tickets* const tickets = dependency.tickets();
+  if (const auto ticket = facts.ticket(); ticket && tickets != nullptr && tickets->issued(*ticket)) {
+    const std::optional<Instant> binding = tickets->deadline_of(*ticket, now);
+    relayed_deadline = binding ? std::min(relayed_deadline, *binding) : never;
+  }
+}
+
+void Inheritance::apply_to(CallTerms& terms) const {
+  terms.deadline = std::min(stated_deadline, relayed_deadline);
+  terms.deadline_pauses = stated_deadline == never;
+  terms.retries = retries;
+  terms.trusts_retries = trusted;
+  terms.priority = priority;
+}
+
+Tenant tenant_of(http::ServerStream& caller, const Route& route) {
+  const std::string_view per = route.config.rules.policy.per();
+  if (per.empty()) return {};
+  if (per.starts_with(config::per_header))
+    return caller.request().value_of(per.substr(config::per_header.size()));
+  return net::to_string(caller.peer());
+}
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ballast/context/tie.hpp"
+#include "ballast/core/call/terms.hpp"
+#include "ballast/http/stream.hpp"
+#include "ballast/sidecar/dependency.hpp"
+
+namespace ballast::sidecar {
+
+/// What a request brings from the hops above, as far as its caller may be believed.
+struct Inheritance {
+  /// Takes our fields out of the request, so that none is passed on as the caller wrote it.
+  Inheritance(http::ServerStream& caller, Dependency& dependency, Instant now);
+
+  /// Sets the terms that follow from it.
+  void apply_to(CallTerms& terms) const;
+
+  /// The caller's own, which also ends the body of the reply.
+  Instant stated_deadline = never;
+  /// The timeout of a hop above, which like ours covers only the time to the head of the reply.
+  Instant relayed_deadline = never;
+  std::optional<std::uint8_t> retries;
+  Priority priority = Priority::normal;
+  bool trusted = false;
+  /// The members of the baggage that are not ours.
+  std::string baggage;
+  std::optional<context::TieValue> tie;
+};
+
+/// Whose call this is, by the route's `per`.
+[[nodiscard]] Tenant tenant_of(http::ServerStream& caller, const Route& route);
+
+}  // namespace ballast::sidecar
