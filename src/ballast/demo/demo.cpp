@@ -26,9 +26,7 @@ std::expected<Programme, std::string> plan(const Options& options) {
     return std::unexpected{fmt::format("a scene lasts from {:g} to {:g} seconds", shortest_scene_seconds,
                                        longest_scene_seconds)};
   }
-  std::vector<std::string> known;
-  for (const Scene& scene : all_scenes()) known.emplace_back(scene.name);
-
+  const std::vector<std::string> known = scene_names();
   Programme programme;
   for (const std::string& name : options.scenes.empty() ? known : options.scenes) {
     const auto scene = std::ranges::find(all_scenes(), name, &Scene::name);
@@ -61,6 +59,12 @@ void play_aloud(const Programme& programme, Duration length) {
 }
 
 }  // namespace
+
+std::vector<std::string> scene_names() {
+  std::vector<std::string> names;
+  for (const Scene& scene : all_scenes()) names.emplace_back(scene.name);
+  return names;
+}
 
 int run(const Options& options) {
   const auto programme = plan(options);

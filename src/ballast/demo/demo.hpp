@@ -16,6 +16,9 @@ struct Options {
   double scene_seconds = 6;
 };
 
+/// In the order in which they are played.
+[[nodiscard]] std::vector<std::string> scene_names();
+
 /// Breaks sample services, calls them with and without a sidecar, and prints what it measured. The sidecar
 /// is the running executable, started again as `ballast run`. Returns the exit status: 2 for bad options.
 [[nodiscard]] int run(const Options& options);
