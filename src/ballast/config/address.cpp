@@ -1,3 +1,5 @@
+#include "ballast/config/address.hpp"
+
 #include <array>
 #include <optional>
 
@@ -7,13 +9,13 @@
 
 #include "ballast/config/load.hpp"
 #include "ballast/config/quantities.hpp"
-#include "ballast/config/text.hpp"
 
 namespace ballast::config {
 namespace {
 
 constexpr std::string_view scheme = "http://";
 constexpr std::size_t longest_host = 253;
+constexpr std::string_view no_variables = "variables are not expanded; write the address itself";
 constexpr auto nowhere = std::string_view::npos;
 
 /// The usual spelling of an IP address, so that equal addresses compare equal.
@@ -26,6 +28,9 @@ std::optional<std::string> canonical(int family, std::string_view text) {
 
 Parsed<std::string> parse_host(std::string_view host) {
   if (host.empty()) return std::unexpected{"an address needs its host, as in 127.0.0.1:8080"};
+  if (host.starts_with('-')) {
+    return std::unexpected{"a host cannot start with a dash; in a list, put a space after the dash"};
+  }
   if (host.starts_with('[') && host.ends_with(']')) {
     if (auto address = canonical(AF_INET6, host.substr(1, host.size() - 2))) return *address;
     return std::unexpected{shown(host) + " is not an IPv6 address such as [::1]"};
@@ -44,6 +49,7 @@ Parsed<std::string> parse_host(std::string_view host) {
 }  // namespace
 
 std::expected<Address, std::string> parse_address(std::string_view text) {
+  if (text.contains('$')) return std::unexpected{std::string{no_variables}};
   const std::string lowered = lower_case(trimmed(text));
   std::string_view rest = lowered;
   const bool is_url = rest.starts_with(scheme);
@@ -69,6 +75,38 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
     return std::unexpected{"the port must be a number from 1 to 65535"};
   }
   return Address{.host = *host, .port = static_cast<std::uint16_t>(port)};
+}
+
+Parsed<Network> parse_network(std::string_view text) {
+  if (text.contains('$')) return std::unexpected{std::string{no_variables}};
+  auto host = text.substr(0, text.find('/'));
+  const auto suffix = text.substr(host.size());
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  const bool is_v6 = host.contains(':');
+  const std::string mapped = (is_v6 ? "" : "::ffff:") + std::string{host};
+  Network network;
+  if (!is_word(host, ".:") || inet_pton(AF_INET6, mapped.c_str(), network.bytes.data()) != 1 ||
+      (!is_v6 && !host.contains('.'))) {
+    const bool is_name = !is_v6 && host.find_first_not_of("0123456789.") != nowhere;
+    return std::unexpected{std::string{is_name ? "names are not supported by this version; " : ""} +
+                           "write an IP address or a range, without a port, as in 10.0.0.0/8"};
+  }
+  if (suffix.empty()) return network;
+
+  const unsigned bits = is_v6 ? 128 : 32;
+  const auto length = parse_count(suffix.substr(1)).value_or(bits + 1);
+  if (suffix.find_first_not_of(digits, 1) != nowhere || length > bits) {
+    return std::unexpected{"after the slash write a number from 0 to " + std::to_string(bits)};
+  }
+  network.prefix -= bits - length;
+  for (unsigned bit = network.prefix; bit < 128; ++bit) {
+    if ((network.bytes.at(bit / 8) & (0x80U >> (bit % 8))) != 0) {
+      return std::unexpected{
+          "it could mean one address or its whole range; write the address alone, or the "
+          "first address of the range, as in 10.0.0.0/8"};
+    }
+  }
+  return network;
 }
 
 }  // namespace ballast::config

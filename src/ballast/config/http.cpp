@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ballast/config/model.hpp"
 #include "ballast/config/quantities.hpp"
 
 namespace ballast::config {
@@ -29,13 +30,19 @@ Parsed<std::string> parse_path(std::string_view text) {
   if (text.find_first_of("?#") != std::string_view::npos) {
     return std::unexpected{"only the path is matched; remove the query or fragment"};
   }
-  if (text.find_first_of("{}") != std::string_view::npos) {
+  if (text.find_first_of("{}<>") != std::string_view::npos || text.contains("/:")) {
     return std::unexpected{"a path has no named parameters; write * for the part that varies"};
   }
   std::string path;
   for (const char byte : text)
     path += static_cast<unsigned char>(byte) < 0x80 ? std::string{byte} : escaped("%", byte);
   return path;
+}
+
+/// Any header's name, in lower case.
+Parsed<std::string> parse_token(std::string_view text) {
+  if (is_word(text, "!#$%&'*+-.^_`|~")) return lower_case(text);
+  return std::unexpected{"HTTP does not allow it; use letters, digits and hyphens"};
 }
 
 }  // namespace
@@ -59,14 +66,31 @@ Parsed<unsigned> parse_status(std::string_view text) {
 }
 
 Parsed<std::string> parse_header_name(std::string_view text) {
-  if (!is_word(text, "!#$%&'*+-.^_`|~")) {
-    return std::unexpected{"HTTP does not allow it; use letters, digits and hyphens"};
-  }
-  const std::string name = lower_case(text);
-  if (name == "content-length" || name == "transfer-encoding" || name == "connection") {
+  auto name = parse_token(text);
+  if (!name) return name;
+  if (*name == "content-length" || *name == "transfer-encoding" || *name == "connection") {
     return std::unexpected{"Ballast frames the reply itself; remove this header"};
   }
   return std::string{text};
+}
+
+Parsed<std::string> parse_per(std::string_view text) {
+  const std::string per = lower_case(text);
+  if (per == "address") return per;
+  if (per.starts_with(per_header)) {
+    if (const auto name = parse_token(trimmed(text.substr(per_header.size()))))
+      return std::string{per_header} + *name;
+  }
+  return std::unexpected{"write `address`, or a header's name as in `header:X-Tenant`"};
+}
+
+Parsed<std::string> parse_ignored_header(std::string_view text) {
+  if (text.contains('*')) return std::unexpected{"there are no wildcards here; name each header"};
+  auto name = parse_token(text);
+  if (name && (*name == "authorization" || *name == "proxy-authorization" || *name == "cookie")) {
+    return std::unexpected{"it says who is asking, so one user would get another's reply; remove it"};
+  }
+  return name;
 }
 
 }  // namespace ballast::config

@@ -23,4 +23,10 @@ struct Match {
 /// The name of a header that leaves the framing of its message alone.
 [[nodiscard]] Parsed<std::string> parse_header_name(std::string_view text);
 
+/// "address", or "header:NAME" with the name in lower case.
+[[nodiscard]] Parsed<std::string> parse_per(std::string_view text);
+
+/// The name, in lower case, of a request header that may be left out of a stale copy's key.
+[[nodiscard]] Parsed<std::string> parse_ignored_header(std::string_view text);
+
 }  // namespace ballast::config

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "ballast/config/quantities.hpp"
 #include "ballast/config/table.hpp"
 
 // Ways to make a kind of value from a parser, or from another kind.
@@ -61,6 +62,22 @@ Kind<Stored> or_off(Kind<T> kind, const Stored& when_off) {
           }};
 }
 
+/// `kind` or `adaptive`, stored in `member`.
+template <class T, class Owner>
+Kind<Owner> or_adaptive(Kind<T> kind, OrAdaptive<T> Owner::* member) {
+  kind.shape.words.emplace_back("adaptive");
+  return {kind.shape, [member, read = kind.read](const Field& field, Owner& owner) {
+            if (lower_case(trimmed(field.node->text)) == "adaptive") {
+              owner.*member = adaptive;
+              return true;
+            }
+            T value{};
+            if (!read(field, value)) return false;
+            owner.*member = value;
+            return true;
+          }};
+}
+
 /// `kind`, within a range that the core does not know of.
 template <class T, class Holds>
 Kind<T> only_if(const Kind<T>& kind, Holds holds, std::string_view otherwise) {
@@ -86,6 +103,15 @@ Kind<std::vector<T>> list_of(std::string_view name, const Kind<T>& kind) {
 template <class Owner>
 Kind<Owner> inheriting(std::string_view name) {
   return {{.name = name}, [](const Field& /*field*/, Owner& /*owner*/) { return true; }};
+}
+
+inline auto count() { return scalar("count", parse_count); }
+inline auto duration() { return scalar("duration", parse_duration); }
+inline auto on_or_off() { return scalar("switch", parse_switch); }
+
+inline auto positive_duration() {
+  return only_if(
+      duration(), [](Duration span) { return span > Duration::zero(); }, "must be longer than zero");
 }
 
 }  // namespace ballast::config

@@ -1,5 +1,6 @@
 #include "ballast/config/load.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <map>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "ballast/config/checks.hpp"
+#include "ballast/config/fallbacks.hpp"
 #include "ballast/config/options.hpp"
 
 namespace ballast::config {
@@ -21,13 +23,38 @@ std::size_t weight_of(const Dependency& dependency) {
   const Rules& rules = dependency.rules;
   std::size_t weight = sizeof(Route) + dependency.name.size() + (dependency.lines.size() * overhead) +
                        (rules.retry_statuses.size() * sizeof(unsigned));
-  for (const auto& endpoint : rules.policy.endpoints) weight += overhead + endpoint.size();
+  const PolicySettings& policy = rules.policy;
+  weight += policy.rate_limit.per.size() + policy.bulkhead.per.size() + policy.retry.per.size();
+  for (const auto* texts : {&policy.endpoints, &policy.zones, &rules.stale_ignores}) {
+    for (const auto& text : *texts) weight += overhead + text.size();
+  }
+  for (const auto& tenant : policy.tenants) weight += sizeof(tenant) + tenant.name.size();
   for (const auto& fallback : rules.fallback) {
-    const auto& reply = std::get<StaticReply>(fallback);
-    weight += sizeof(reply) + reply.body.size();
-    for (const auto& [name, value] : reply.headers) weight += (2 * overhead) + name.size() + value.size();
+    weight += sizeof(fallback);
+    if (const auto* other = std::get_if<OtherDependency>(&fallback)) weight += other->name.size();
+    if (const auto* reply = std::get_if<StaticReply>(&fallback)) {
+      weight += reply->body.size();
+      for (const auto& [name, value] : reply->headers) weight += (2 * overhead) + name.size() + value.size();
+    }
   }
   return weight;
+}
+
+/// A route shares a stage with its dependency unless it sets the stage, or a key that changes the stage.
+void note_own_stages(const Field& item, const PolicySettings& inherited, Route& route) {
+  const PolicySettings& policy = route.rules.policy;
+  const auto changes = [&](const auto& stage, const auto& has_own_limit) {
+    const bool tenants = item.find("tenants") && (std::ranges::any_of(policy.tenants, has_own_limit) ||
+                                                  std::ranges::any_of(inherited.tenants, has_own_limit));
+    return stage.is_per_tenant() && (tenants || item.find("max_tenants"));
+  };
+  route.own_rate_limit =
+      item.find("rate_limit") ||
+      changes(policy.rate_limit, [](const TenantSettings& tenant) { return tenant.rate || tenant.burst; });
+  route.own_bulkhead = item.find("bulkhead") || changes(policy.bulkhead, [](const TenantSettings& tenant) {
+                         return tenant.limit.has_value();
+                       });
+  route.own_fallback = item.find("fallback").has_value();
 }
 
 /// Reads the levels of a file from the outside in, each on a copy of what it inherits.
@@ -45,8 +72,10 @@ class Loader {
       file.inbound = read_dependency(*inbound, {.rules = {.policy = {.breaker = off, .retry = off}}});
     }
     Dependency defaults;
-    if (const auto field = root.find("defaults"))
+    if (const auto field = root.find("defaults")) {
       options().rules.read(*field, defaults.rules, defaults.lines);
+      check_order(*field, false);
+    }
     const auto dependencies = root.find("dependencies");
     if (dependencies) {
       if (!dependencies->expect_mapping()) return file;
@@ -80,7 +109,7 @@ class Loader {
 
   Dependency read_dependency(const Field& field, Dependency dependency) {
     dependency.name = field.key;
-    if (!options().dependency.read(field, dependency, dependency.lines)) return {};
+    if (!options().dependency.read(field, dependency, dependency.lines)) return {.name = field.key};
     require_to_serve(field, dependency.lines, "listen", "listen: 127.0.0.1:7001");
     require_to_serve(field, dependency.lines, "endpoints", "endpoints: [127.0.0.1:8081]");
     const auto endpoints = field.find("endpoints");
@@ -90,12 +119,17 @@ class Loader {
 
     PolicySettings& policy = dependency.rules.policy;
     policy.name = dependency.name;
-    for (const Address& endpoint : dependency.endpoints) policy.endpoints.push_back(to_string(endpoint));
     check_policy(policy, dependency.lines, *report_);
+    check_order(field, false);
+    if (const auto peers = field.find("peers"); peers && dependency.name != inbound_name) {
+      peers->refuse("belongs only in `inbound`, where tied requests arrive");
+    }
 
     if (const auto routes = field.find("routes"); routes && routes->node->form != Value::Form::nothing) {
       dependency.routes = read_routes(*routes, dependency);
     }
+    // The library's fallbacks are in code.
+    if (purpose_ == Purpose::sidecar) check_forced_fallback(dependency, *report_);
     return dependency;
   }
 
@@ -107,9 +141,8 @@ class Loader {
       if (!afford(weight, item.line)) break;
       Route route{.rules = dependency.rules, .lines = dependency.lines};
       if (!options().route.read(item, route, route.lines)) continue;
-      route.own_rate_limit = item.find("rate_limit").has_value();
-      route.own_bulkhead = item.find("bulkhead").has_value();
-      route.own_fallback = item.find("fallback").has_value();
+      note_own_stages(item, dependency.rules.policy, route);
+      check_order(item, true);
       check_policy(route.rules.policy, route.lines, *report_);
 
       if (!route.lines.contains("match"))
@@ -159,6 +192,7 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
     File file = Loader{purpose, report}.read_file(
         {.node = root.get(), .key = "", .line = root->line, .report = &report});
     check_listeners(file, report);
+    check_chains(file, report);
     if (report.empty()) return file;
   }
   return std::unexpected{report.sorted()};

@@ -17,4 +17,18 @@ std::string to_string(const Address& address) {
   return address.host.contains(':') ? "[" + address.host + "]:" + port : address.host + ":" + port;
 }
 
+std::vector<const OtherDependency*> fallback_dependencies(const Dependency& dependency) {
+  std::vector<const OtherDependency*> others;
+  const auto add = [&](const Rules& rules) {
+    for (const Fallback& fallback : rules.fallback) {
+      if (const auto* other = std::get_if<OtherDependency>(&fallback)) others.push_back(other);
+    }
+  };
+  add(dependency.rules);
+  for (const Route& route : dependency.routes) {
+    if (route.own_fallback) add(route.rules);
+  }
+  return others;
+}
+
 }  // namespace ballast::config

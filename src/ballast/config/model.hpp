@@ -41,7 +41,7 @@ struct Network {
   [[nodiscard]] bool contains(const std::array<std::uint8_t, 16>& address) const;
 };
 
-/// A stage's `per` is this and a header's name, or else "address" for the caller's IP address.
+/// A stage's `per` is this and a header's name in lower case, or else "address" for the caller's IP address.
 inline constexpr std::string_view per_header = "header:";
 
 /// Which requests may be sent again after they were perhaps executed.
@@ -63,6 +63,7 @@ struct StaleCopy {
 
 struct OtherDependency {
   std::string name{};
+  int line = 0;  ///< Where the file names it.
 };
 
 using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency>;
@@ -119,6 +120,9 @@ struct Dependency {
   std::vector<Route> routes{};
   Lines lines{};
 };
+
+/// The fallbacks to other dependencies that `dependency` and its routes set.
+[[nodiscard]] std::vector<const OtherDependency*> fallback_dependencies(const Dependency& dependency);
 
 struct File {
   std::string service{};

@@ -5,6 +5,12 @@
 
 namespace ballast::config {
 
+/// An item of `endpoints`.
+struct Endpoint {
+  Address address{};
+  std::string zone{};
+};
+
 /// Every key that a file may hold.
 struct Options {
   Table<File> file;
@@ -13,8 +19,14 @@ struct Options {
   Table<Route> route;
   Table<Fallback> fallback;
   Table<StaticReply> static_reply;
+  Table<Endpoint> endpoint;
+  Table<TenantSettings> tenant;
 };
 
 [[nodiscard]] const Options& options();
+
+// The parts of `options()` that belong to the core.
+[[nodiscard]] Table<PolicySettings> policy_keys();
+[[nodiscard]] Table<TenantSettings> tenant_keys();
 
 }  // namespace ballast::config

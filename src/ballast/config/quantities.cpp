@@ -184,4 +184,15 @@ Parsed<std::variant<Duration, int>> parse_window(std::string_view text) {
   return *span;
 }
 
+Parsed<std::variant<Duration, Percentile>> parse_delay(std::string_view text) {
+  if (text.starts_with('p') || text.starts_with('P')) {
+    const auto rank = bare_number(text.substr(1), "a percentile, as in p95 or p99.9");
+    if (!rank) return std::unexpected{rank.error()};
+    return Percentile{*rank / 100};
+  }
+  const auto span = parse_duration(text);
+  if (!span) return std::unexpected{span.error() + "; a percentile is written as in p95"};
+  return *span;
+}
+
 }  // namespace ballast::config

@@ -22,4 +22,7 @@ namespace ballast::config {
 [[nodiscard]] Parsed<std::size_t> parse_byte_rate(std::string_view text);               ///< 1KiB/s
 [[nodiscard]] Parsed<std::variant<Duration, int>> parse_window(std::string_view text);  ///< 10s, 100
 
+/// "p99.9" or "50ms".
+[[nodiscard]] Parsed<std::variant<Duration, Percentile>> parse_delay(std::string_view text);
+
 }  // namespace ballast::config

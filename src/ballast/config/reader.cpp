@@ -18,19 +18,12 @@ struct Unsupported {
 constexpr auto unsupported = std::to_array<Unsupported>({
     {.key = "store"},
     {.key = "supervise"},
-    {.key = "hedge"},
     {.key = "idempotency"},
     {.key = "fence"},
-    {.key = "trust"},
-    {.key = "propagate"},
-    {.key = "rate_limit.per"},
-    {.key = "bulkhead.per"},
-    {.key = "fallback.stale"},
-    {.key = "fallback.dependency"},
     {.key = "fallback.queue"},
-    {.key = "bulkhead.limit", .value = "adaptive"},
-    {.key = "retry.attempt_timeout", .value = "adaptive"},
     {.key = "endpoints", .value = "https://"},
+    {.key = "address", .value = "https://"},
+    {.key = "peers", .value = "https://"},
     {.key = "protocol", .value = "http2"},
 });
 
@@ -49,6 +42,8 @@ std::string home_of(const Key& key) {
     case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
     case Place::fallback: return "under `fallback`";
     case Place::static_reply: return "under `static`";
+    case Place::endpoint: return "in an item of `endpoints`";
+    case Place::tenant: return "under a tenant's name in `tenants`";
   }
   return {};
 }
@@ -109,7 +104,7 @@ std::vector<Field> read_level(const Field& mapping, const std::string& prefix, s
       continue;
     }
     lines[field.key] = store(static_cast<std::size_t>(key - keys.begin()), field) ? field.line : unreadable;
-    if (key->shape.name == "stage") stages.push_back(field);
+    if (key->shape.name == "stage" || key->shape.name == "group") stages.push_back(field);
   }
   return stages;
 }

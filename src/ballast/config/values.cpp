@@ -1,37 +1,87 @@
 #include "ballast/config/values.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "ballast/config/http.hpp"
 #include "ballast/config/kinds.hpp"
 #include "ballast/config/options.hpp"
-#include "ballast/config/quantities.hpp"
 
 namespace ballast::config {
+namespace {
 
-bool read_stage(const Field& field, bool& enabled) {
-  const auto switched = parse_switch(trimmed(field.node->text));
-  if (!switched && field.node->form != Value::Form::mapping) {
-    field.refuse("must be `on`, `off`, or a mapping with its keys indented below it");
+bool read_address(const Field& item, Endpoint& endpoint) {
+  if (item.node->form == Value::Form::mapping) {
+    item.refuse("takes each address as host:port, with no space after the colon, as in `- 127.0.0.1:8081`");
     return false;
   }
-  enabled = switched.value_or(true);
-  return true;
+  return scalar("address", parse_address).read(item, endpoint.address);
 }
 
-bool read_endpoints(const Field& field, std::vector<Address>& endpoints) {
-  const auto kind = scalar("address", parse_address);
+/// An address, or a mapping with an address and its zone.
+bool read_endpoint(const Field& item, Endpoint& endpoint) {
+  const bool is_split = item.find("host") || item.find("port");
+  if (is_split || (!item.find("address") && !item.find("zone"))) return read_address(item, endpoint);
+  Lines lines;
+  options().endpoint.read(item, endpoint, lines);
+  if (!lines.contains("address")) item.refuse("has a zone without `address`; add it, as host:port");
+  return lines.contains("address") &&
+         std::ranges::none_of(lines, [](const auto& line) { return line.second == unreadable; });
+}
+
+bool read_distinct(const Field& field, bool (*read)(const Field&, Endpoint&), std::vector<Endpoint>& all) {
   const auto items = field.items();
   std::set<std::string> seen;
   for (const Field& item : items) {
-    Address address;
-    if (!kind.read(item, address)) continue;
-    if (!seen.insert(to_string(address)).second) {
-      item.refuse("lists " + shown(to_string(address)) + " twice; keep only one");
+    Endpoint endpoint;
+    if (!read(item, endpoint)) continue;
+    if (!seen.insert(to_string(endpoint.address)).second) {
+      item.refuse("lists " + shown(to_string(endpoint.address)) + " twice; keep only one");
     }
-    endpoints.push_back(std::move(address));
+    if (!all.empty() && all.front().zone.empty() != endpoint.zone.empty()) {
+      item.refuse("gives only some addresses a zone; give each one, as in {address: host:port, zone: a}");
+    }
+    all.push_back(std::move(endpoint));
   }
-  return endpoints.size() == items.size();
+  return all.size() == items.size();
+}
+
+}  // namespace
+
+bool read_endpoints(const Field& field, Dependency& dependency) {
+  std::vector<Endpoint> endpoints;
+  if (!read_distinct(field, read_endpoint, endpoints)) return false;
+  PolicySettings& policy = dependency.rules.policy;
+  for (const auto& [address, zone] : endpoints) {
+    dependency.endpoints.push_back(address);
+    policy.endpoints.push_back(to_string(address));
+    if (!endpoints.front().zone.empty()) policy.zones.push_back(zone);
+  }
+  return true;
+}
+
+bool read_peers(const Field& field, std::vector<Address>& peers) {
+  std::vector<Endpoint> sidecars;
+  if (!read_distinct(field, read_address, sidecars)) return false;
+  for (const Endpoint& sidecar : sidecars) peers.push_back(sidecar.address);
+  return true;
+}
+
+bool read_tenants(const Field& field, std::vector<TenantSettings>& tenants) {
+  if (!field.expect_mapping()) return false;
+  for (const Entry& entry : field.node->entries) {
+    if (const auto name = parse_name(entry.key); !name) {
+      field.report->add(entry.line, "a tenant cannot be named " + shown(entry.key) + ": " + name.error());
+      continue;
+    }
+    const Field limits = field.child(entry);
+    TenantSettings tenant{.name = entry.key};
+    Lines lines;
+    if (!options().tenant.read(limits, tenant, lines)) continue;
+    if (limits.node->entries.empty()) limits.refuse("has no limits; give it some, as in {rate: 500/s}");
+    tenants.push_back(std::move(tenant));
+  }
+  return true;
 }
 
 bool read_match(const Field& field, Route& route) {
@@ -44,11 +94,27 @@ bool read_match(const Field& field, Route& route) {
 }
 
 bool read_fallback(const Field& field, Fallback& fallback) {
-  if (field.node->entries.size() != 1) {
-    field.refuse("takes a list in which each item has one key, as in `- static: {body: hello}`");
+  const auto word = trimmed(field.node->text);
+  if (word == "stale") {
+    field.refuse("needs the greatest age of a stale copy, as in `- stale: 5m`");
+  } else if (field.node->entries.size() != 1) {
+    field.refuse(
+        "takes a list in which each item has one key, as in `- static: {body: hello}`, "
+        "`- stale: 5m` or `- dependency: NAME`");
   }
   Lines lines;
   return !field.node->entries.empty() && options().fallback.read(field, fallback, lines);
+}
+
+bool read_stale_copy(const Field& field, Fallback& fallback) {
+  return positive_duration().read(field, fallback.emplace<StaleCopy>().max_age);
+}
+
+bool read_other_dependency(const Field& field, Fallback& fallback) {
+  std::string name;
+  if (!scalar("name", parse_name).read(field, name)) return false;
+  fallback = OtherDependency{.name = std::move(name), .line = field.line};
+  return true;
 }
 
 bool read_static_reply(const Field& field, Fallback& fallback) {

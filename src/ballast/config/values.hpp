@@ -11,11 +11,14 @@
 
 namespace ballast::config {
 
-/// Whether a stage is on. Its own keys are read separately.
-bool read_stage(const Field& field, bool& enabled);
-bool read_endpoints(const Field& field, std::vector<Address>& endpoints);
+/// Sets the addresses, and the names and zones that the policy knows them by.
+bool read_endpoints(const Field& field, Dependency& dependency);
+bool read_peers(const Field& field, std::vector<Address>& peers);
+bool read_tenants(const Field& field, std::vector<TenantSettings>& tenants);
 bool read_match(const Field& field, Route& route);
 bool read_fallback(const Field& field, Fallback& fallback);
+bool read_stale_copy(const Field& field, Fallback& fallback);
+bool read_other_dependency(const Field& field, Fallback& fallback);
 bool read_static_reply(const Field& field, Fallback& fallback);
 bool read_headers(const Field& field, std::vector<std::pair<std::string, std::string>>& headers);
 /// Unlike other values, a body keeps the spaces around it.
