@@ -10,6 +10,7 @@ ballast_layer(core UNITY SOURCES
   endpoints/balancer.cpp
   endpoints/health.cpp
   fallback_switch.cpp
+  flaws.cpp
   hedge/hedger.cpp
   pipeline.cpp
   rate_limit/rate_limiter.cpp

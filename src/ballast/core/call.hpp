@@ -108,8 +108,8 @@ class Call : Pinned {
     std::optional<Outcome> last_failure;
     std::optional<Breaker::Evidence> evidence;
     Instant paused_at = never;
-    Instant overdue_at = never;  // by the adaptive attempt timeout
-    Instant busy_since;          // the slow-call clock runs only while an attempt does
+    std::array<Instant, slots> overdue_at{never, never};  // by the adaptive attempt timeout
+    Instant busy_since;  // the slow-call clock runs only while an attempt does
     Duration busy_before{};
     Duration winning_latency{};
     std::uint64_t tie_id = 0;
@@ -118,7 +118,7 @@ class Call : Pinned {
     std::uint32_t counted_retries = 0;  // those that the chain's allowance pays for
     bool resendable = true;
     bool resent_on_new_connection = false;
-    bool tie_unbroken = false;
+    bool tie_unbroken = false;  // both copies may have run
   };
 
   Extras& extras() { return extras_ ? *extras_ : make_extras(); }
@@ -165,14 +165,14 @@ class Call : Pinned {
   [[nodiscard]] std::optional<NoRetry> objection(const Outcome& outcome, Duration wait, Instant now);
   [[nodiscard]] bool spend_retry_token(Instant now);
   void refuse_retry(NoRetry cause, Instant now);
-  void limit_adaptively(Flight& flight, Instant now);
+  void limit_adaptively(std::size_t slot, Instant now);
   [[nodiscard]] bool is_worth_cutting(Instant at, Instant now);
 
   // call/hedge.cpp: a second attempt beside the first
   void schedule_hedge(Flight& first, Instant now);
   void hedge(Flight& first, Instant now);
   [[nodiscard]] std::optional<NoHedge> claim_hedge(Flight& first, Flight& second, Instant now);
-  void break_tie(Flight& loser, Instant now);
+  void withdraw(Flight& copy, Instant now);
   void judge_race(Instant now);
 
   Pipeline& pipeline_;

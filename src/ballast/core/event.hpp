@@ -20,7 +20,7 @@ struct Event {
     would_refuse,       ///< `reason`, of a stage that only observes.
     fell_back,          ///< `reason`.
     fallback_switched,  ///< `fallback`.
-    breaker_changed,    ///< `breaker`.
+    breaker_changed,    ///< `breaker`; if that is open, the `results` that first opened it.
     endpoint_ejected,   ///< `endpoint`.
   };
 
@@ -30,6 +30,7 @@ struct Event {
   Duration time{};
   NoRetry no_retry{};
   BreakerState breaker{};
+  Results results{};
   FallbackForce fallback{};
   std::string_view endpoint{};
 };

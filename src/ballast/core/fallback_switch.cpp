@@ -28,19 +28,21 @@ void FallbackSwitch::force(FallbackForce force, Instant until) {
 }
 
 void FallbackSwitch::note_fallback(Instant now) {
+  if (has_recovered(now)) active_since_.store(now, std::memory_order_relaxed);
   last_used_.store(now, std::memory_order_relaxed);
-  Instant inactive = never;
-  active_since_.compare_exchange_strong(inactive, now, std::memory_order_relaxed);
+  succeeded_.store(false, std::memory_order_relaxed);
 }
 
-[[gnu::cold, gnu::noinline]] void FallbackSwitch::recover(Instant now) {
-  if (now >= after(last_used_, recovered_after) && force_ != FallbackForce::active) active_since_ = never;
+bool FallbackSwitch::has_recovered(Instant now) const {
+  return succeeded_ && now >= after(last_used_, recovered_after);
 }
 
 FallbackStatus FallbackSwitch::status(Instant now) {
   static_cast<void>(forced(now));
   const std::scoped_lock lock{mutex_};
-  return {.force = force_, .forced_until = until_, .active_for = between(active_since_, now)};
+  return {.force = force_,
+          .forced_until = until_,
+          .active_for = has_recovered(now) ? Duration::zero() : between(active_since_, now)};
 }
 
 }  // namespace ballast

@@ -36,22 +36,24 @@ class FallbackSwitch {
   }
 
   void note_fallback(Instant now);
-  void note_success(Instant now) {
-    if (active_since_.load(std::memory_order_relaxed) != never) [[unlikely]]
-      recover(now);
+  /// While the fallback is forced, only calls that it may not take can succeed, which is no recovery.
+  void note_success() {
+    if (!succeeded_.load(std::memory_order_relaxed)) [[unlikely]]
+      succeeded_ = force_ != FallbackForce::active;
   }
 
   [[nodiscard]] FallbackStatus status(Instant now);
 
  private:
   FallbackForce expire(Instant now);
-  void recover(Instant now);
+  [[nodiscard]] bool has_recovered(Instant now) const;
 
   const FallbackForce standing_;
   const OnChange on_change_;
   std::atomic<FallbackForce> force_;
   std::atomic<Instant> active_since_{never};
   std::atomic<Instant> last_used_{Instant::min()};
+  std::atomic<bool> succeeded_{true};  // since then
 
   std::mutex mutex_;
   Instant until_ = never;

@@ -37,10 +37,14 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Pipeline* depende
                                                : forever},
       own_limits_{settings_},
       own_streams_{{.limit = settings_.max_streams}},
-      breaker_{
-          settings_.breaker, settings_.timeout,
-          [this](BreakerState state) { announce({.kind = Event::Kind::breaker_changed, .breaker = state}); },
-          settings_.force.breaker},
+      breaker_{settings_.breaker, settings_.timeout,
+               [this](BreakerState state) {
+                 // Asked about the distant past, the breaker changes nothing.
+                 const Results results =
+                     state == BreakerState::open ? breaker_.status(Instant::min()).results : Results{};
+                 announce({.kind = Event::Kind::breaker_changed, .breaker = state, .results = results});
+               },
+               settings_.force.breaker},
       fallback_{settings_.force.fallback,
                 [this](FallbackForce force) {
                   announce({.kind = Event::Kind::fallback_switched, .fallback = force});
@@ -63,7 +67,8 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Pipeline* depende
     };
     balancer_ = &own_balancer_.emplace(settings_.endpoints.size(), on_ejection, settings_.zones);
   }
-  is_plain_ = balancer_ == nullptr && !hedger_ && !tenant_budgets_ && settings_.bulkhead.limit.fixed &&
+  has_adaptive_limit_ = apart.bulkhead ? !settings_.bulkhead.limit.fixed : dependency->has_adaptive_limit_;
+  is_plain_ = balancer_ == nullptr && !hedger_ && !tenant_budgets_ && !has_adaptive_limit_ &&
               settings_.retry.attempt_timeout.fixed;
 }
 

@@ -95,7 +95,7 @@ class Pipeline : Pinned {
 
   void note_success(Duration took, Instant now, Random& random) {
     latency_.record(took, now, random);
-    fallback_.note_success(now);
+    fallback_.note_success();
   }
 
   void announce(Event event) const;
@@ -125,6 +125,8 @@ class Pipeline : Pinned {
   std::shared_ptr<TenantTable<Bulkhead>> tenant_bulkheads_;
   std::shared_ptr<TenantTable<Budget>> tenant_budgets_;
 
+  /// Of the bulkhead in use, which may be the dependency's.
+  bool has_adaptive_limit_ = false;
   /// An attempt needs no endpoint, hedge, tenant or adaptive setting.
   bool is_plain_ = false;
 };

@@ -26,6 +26,11 @@ struct Off {
 };
 inline constexpr Off off;
 
+/// Stands first in a stage whose first setting is a number, which `.retry = false` would otherwise set.
+struct NamedSettingsOrOff {
+  constexpr NamedSettingsOrOff() = default;
+};
+
 /// Leaves a setting for Ballast to learn: `.limit = ballast::adaptive`.
 struct Adaptive {};
 inline constexpr Adaptive adaptive;
@@ -81,6 +86,7 @@ struct RateLimitSettings {
 };
 
 struct BreakerSettings {
+  NamedSettingsOrOff guard{};
   double failure_rate = 0.5;
   /// By default, 80% of the policy's timeout.
   std::optional<Duration> slow_call{};
@@ -95,6 +101,7 @@ struct BreakerSettings {
 };
 
 struct BulkheadSettings {
+  NamedSettingsOrOff guard{};
   OrAdaptive<std::uint32_t> limit = 1024;
   /// How long a call may queue for a permit. With zero there is no queue.
   Duration max_wait{};
@@ -111,6 +118,7 @@ struct BulkheadSettings {
 enum class Jitter : std::uint8_t { full, equal, decorrelated, none };
 
 struct RetrySettings {
+  NamedSettingsOrOff guard{};
   /// The first included.
   std::uint32_t attempts = 3;
   /// By default, what is left of the deadline.

@@ -25,8 +25,9 @@ void Context::write(const HeaderWriter& header, std::string_view baggage, const 
   std::string others;
   std::string whole;
   context::Facts{}.read_baggage(baggage, others);
-  const context::Values values{between(clock.now(), deadline), retries.value_or(Allowance::unclaimed),
-                               priority};
+  // No hop lends more than this, so a larger figure was forged.
+  const std::uint8_t lent = std::min(retries.value_or(Allowance::unclaimed), Allowance::unclaimed);
+  const context::Values values{between(clock.now(), deadline), lent, priority};
   const auto send = [&header](std::string_view name, std::string_view value) {
     if (!value.empty()) header(name, value);
   };

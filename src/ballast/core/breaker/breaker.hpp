@@ -87,8 +87,8 @@ class Breaker : Pinned {
   /// An empty permit is a refusal.
   [[nodiscard]] Permit admit(Instant now) {
     const std::uint64_t generation = passing_.load(std::memory_order_acquire);
-    const Ticket ticket =
-        generation != 0 ? Ticket{.generation = generation, .probe = false} : admit_guarded(now);
+    const bool passes = generation != 0 && now < forced_until_.load(std::memory_order_relaxed);
+    const Ticket ticket = passes ? Ticket{.generation = generation, .probe = false} : admit_guarded(now);
     return {ticket.generation != 0 ? this : nullptr, ticket};
   }
 
@@ -145,6 +145,7 @@ class Breaker : Pinned {
   std::atomic<std::uint64_t> passing_{0};  // while every call is admitted
   std::atomic<std::uint64_t> calm_{0};     // while a good result cannot open the breaker
   std::atomic<Instant> slice_ends_{Instant::min()};
+  std::atomic<Instant> forced_until_{never};
   std::atomic<bool> forced_open_{false};
   Counter good_calls_;  // reported while calm, and not yet in the window
 
@@ -154,7 +155,6 @@ class Breaker : Pinned {
   std::uint64_t generation_ = 0;
   std::uint64_t times_opened_ = 0;
   Instant until_{};  // open: when probing starts; half-open: when the probes that are out are given up
-  Instant forced_until_ = never;
   std::uint32_t probes_out_ = 0;
   Results probe_results_;
 };

@@ -56,7 +56,7 @@ Instant Call::next_wake() const {
   if (phase_ >= Phase::decided) return due_;
   const bool paused = extras_ && extras_->paused_at != never;
   Instant wake = terms_.deadline_pauses ? never : terms_.deadline;
-  if (!paused) wake = std::min({due_, deadline(), extras_ ? extras_->overdue_at : never});
+  if (!paused) wake = std::min({due_, deadline(), extras_ ? std::ranges::min(extras_->overdue_at) : never});
   for (const Flight& flight : flights_) {
     // Connecting does not wait for the caller, so its timeout runs on through a pause.
     const bool timed = paused ? flight.state == Flight::State::connecting : flight.is_running();
@@ -92,6 +92,10 @@ void Call::take_off(Flight& flight, Instant now) {
   AttemptPlan& plan = flight.plan;
   more.busy_since = now;
   plan.fresh_connection = plan.number > 1;
+  if (terms_.safety == Safety::write) {  // it keeps no retries, so its own come out of those that it lends
+    plan.retries_lent -=
+        static_cast<std::uint8_t>(std::min<std::uint32_t>(plan.retries_lent, more.counted_retries));
+  }
   if (pipeline_.balancer_ != nullptr) {
     flight.lease = pipeline_.balancer_->choose(now, random_, more.visits);
     plan.endpoint = flight.lease.endpoint();
@@ -103,19 +107,20 @@ void Call::take_off(Flight& flight, Instant now) {
     more.tenant_budget = pipeline_.tenant_budgets_->find(terms_.tenant, now);
     more.tenant_budget->deposit(now);
   }
-  if (!pipeline_.settings().retry.attempt_timeout.fixed) limit_adaptively(flight, now);
+  limit_adaptively(0, now);
   if (pipeline_.hedger_) schedule_hedge(flight, now);
 }
 
 void Call::expire(Instant now) {
   if (now < next_wake()) return;
   resume(now);
-  const bool overdue = now >= extras().overdue_at;
-  if (overdue) extras().overdue_at = never;
-  for (Flight& flight : flights_) {
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    Flight& flight = flights_[slot];
+    const bool overdue = now >= extras().overdue_at[slot];
+    if (overdue) extras().overdue_at[slot] = never;
     if (!flight.is_running()) continue;
     // An adaptive timeout is only a guess, so it ends an attempt only if another can take its place.
-    const bool cut = overdue && flight.plan.number != extras().hedge && is_worth_cutting(now, now);
+    const bool cut = overdue && is_worth_cutting(now, now);
     if (now < flight.limit() && !cut) continue;
     const bool known_to_driver = flight.state != Flight::State::planned;
     fail(flight, flight.state == Flight::State::sent ? Outcome::timed_out() : Outcome::never_sent(), now);
@@ -146,9 +151,8 @@ void Call::pause(Instant now) {
 void Call::resume(Instant now) {
   if (!extras_ || extras_->paused_at == never) return;
   const Duration paused = between(std::exchange(extras_->paused_at, never), now);
-  for (Instant* time : {&own_deadline_, &due_, &extras_->busy_since, &extras_->overdue_at}) {
-    *time = after(*time, paused);
-  }
+  for (Instant* time : {&own_deadline_, &due_, &extras_->busy_since}) *time = after(*time, paused);
+  for (Instant& time : extras_->overdue_at) time = after(time, paused);
   if (terms_.deadline_pauses) terms_.deadline = after(terms_.deadline, paused);
   for (Flight& flight : flights_) {
     flight.began += paused;

@@ -25,6 +25,7 @@ void Call::hedge(Flight& first, Instant now) {
   second.state = Flight::State::planned;
   second.plan.endpoint = second.lease.endpoint();
   second.plan.role = AttemptPlan::Role::hedge;
+  limit_adaptively(1, now);
   more.hedge = second.plan.number;
   more.visits.note(second.plan.endpoint, Visits::Kind::tried);
   if (pipeline_.hedger_->is_tied()) {
@@ -64,14 +65,13 @@ Tie Call::tie(std::size_t slot) const {
   return {.id = extras_ ? extras_->tie_id : 0, .twin_endpoint = flights_.at(1 - slot).plan.endpoint};
 }
 
-/// The loser's twin left its queue first, so the loser never ran.
-void Call::break_tie(Flight& loser, Instant now) {
+/// One of two copies never ran: its twin left the queue first, or the driver had no room for it. The call
+/// goes on as if there had been only the other.
+void Call::withdraw(Flight& copy, Instant now) {
   Extras& more = extras();
   more.tie_unbroken = false;
-  more.hedge_permits = {};
-  loser.lease = {};
-  loser.state = Flight::State::vacant;
-  pipeline_.meter_.count(&Meter::Tallies::ties_broken);
+  copy.lease = {};
+  copy.state = Flight::State::vacant;
   if (running() != nullptr) return;
 
   const Outcome outcome = more.last_failure.value_or(Outcome::connection_lost());

@@ -48,9 +48,11 @@ constexpr Duration very_near_deadline = 1s;
     flight->lease.report(outcome.reason, between(flight->began, now), now);
     flight->state = Flight::State::vacant;
     succeed(*flight, outcome.reason, now);
-  } else if (outcome.reason == Reason::cancelled && flight->plan.is_tied()) {
-    break_tie(*flight, now);
   } else {
+    more.hedge_permits = {};  // at most one attempt is left
+    const bool lost_tie = outcome.reason == Reason::cancelled && flight->plan.is_tied();
+    if (lost_tie && more.tie_unbroken) pipeline_.meter_.count(&Meter::Tallies::ties_broken);
+    if (lost_tie || (is_refusal(outcome.reason) && attempt == more.hedge)) return withdraw(*flight, now);
     fail(*flight, outcome, now);
   }
 }
@@ -167,13 +169,15 @@ void Call::land(Flight& flight, Reason reason, Instant now) {
   if (flight.state == Flight::State::sent) {
     ending_.executed = Executed::maybe;
     teach_limits(flight, reason, now);
+  } else if (flight.plan.is_tied()) {
+    extras().tie_unbroken = false;
   }
   flight.lease.report(reason, between(flight.began, now), now);
   flight.state = Flight::State::vacant;
 }
 
 void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
-  if (pipeline_.settings().bulkhead.limit.fixed || is_refusal(reason)) return;
+  if (!pipeline_.has_adaptive_limit_ || is_refusal(reason)) return;
   const Bulkhead::Permit& permit = extras().tenant_bulkhead ? extras().tenant_permit : permit_;
   if (permit)
     permit->observe({.reason = reason, .began = flight.began, .took = between(flight.began, now)}, now);

@@ -21,7 +21,7 @@ void Call::follow_up(const Outcome& outcome, Instant now) {
   if (now >= deadline()) return decide(ending_.reason, now);
 
   Extras& more = extras();
-  more.overdue_at = never;
+  more.overdue_at.fill(never);
   Duration wait{};
   if (may_resend_for_free(outcome)) {
     more.resent_on_new_connection |= outcome.stale_connection;
@@ -58,9 +58,10 @@ std::optional<NoRetry> Call::objection(const Outcome& outcome, Duration wait, In
   if (!outcome.transient) return NoRetry::permanent;
   if (!more.resendable || (terms_.safety == Safety::write && perhaps_executed)) return NoRetry::unsafe;
   if (!retry.enabled || more.retries + 1 >= retry.attempts) return NoRetry::attempts;
-  if (!added_no_load(outcome) && more.counted_retries >= Allowance::of(retry, terms_).kept) {
-    return NoRetry::allowance;
-  }
+  // What was lent comes back unused with a request that was not executed.
+  const auto [kept, lent] = Allowance::of(retry, terms_);
+  const std::uint32_t allowed = perhaps_executed ? kept : kept + lent;
+  if (!added_no_load(outcome) && more.counted_retries >= allowed) return NoRetry::allowance;
   if (!breaker_allows_more()) return NoRetry::breaker;
   const Instant starts = after(now, wait);
   if (starts == never || between(starts, deadline()) <= pipeline_.latency_.typical())
@@ -82,13 +83,14 @@ void Call::refuse_retry(NoRetry cause, Instant now) {
 
 /// The limit is learned from successes, and applies only while a retry could follow. So when the dependency
 /// becomes slower for good, the last attempts run to their end, and it is their latency that is learned.
-void Call::limit_adaptively(Flight& flight, Instant now) {
+void Call::limit_adaptively(std::size_t slot, Instant now) {
   const std::optional<Duration> p99 = pipeline_.latency_.p99();
-  if (!p99) return;
+  if (pipeline_.settings().retry.attempt_timeout.fixed || !p99) return;
+  Flight& flight = flights_[slot];
   const Duration usual = std::max(scaled(*p99, p99s_per_attempt), shortest_adaptive_timeout);
   const Instant limit = after(now, scaled(usual, std::exp2(extras().counted_retries)));
   if (terms_.may_overlap) {
-    extras().overdue_at = limit;
+    extras().overdue_at[slot] = limit;
   } else if (limit < flight.plan.deadline && is_worth_cutting(limit, now)) {
     flight.plan.deadline = limit;
     flight.plan.connect_deadline = std::min(flight.plan.connect_deadline, limit);
