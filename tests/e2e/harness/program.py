@@ -9,6 +9,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from .wire import PATIENCE, Address, Message, Peer, eventually, request
 
 BALLAST = Path(os.environ.get("BALLAST", Path(__file__).parents[3] / "build/release/ballast")).resolve()
@@ -90,6 +92,12 @@ class Sidecar(Client):
             return all(client.address.accepts() for client in self._clients.values())
 
         eventually(ready)
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(self.admin.call(target="/metrics").body.decode())
+        return sum(sample.value for family in families for sample in family.samples
+                   if sample.name == f"ballast_{name}" and labels.items() <= sample.labels.items())
 
     def resident_bytes(self):
         return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")

@@ -7,10 +7,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from .backend import Backend, Listener, answer
 from .program import BALLAST, Sidecar, assert_no_sanitizer_report
 from .wire import PATIENCE, eventually, free_address
+
+OTEL_SERVICE = Path(__file__).parents[1] / "otel_service"
 
 
 def section(*endpoints, **keys):
@@ -54,6 +57,16 @@ class Rig(contextlib.ExitStack):
         """Runs a sidecar with one dependency, named inventory, which has these keys."""
         return self.sidecar(dependencies={"inventory": section(*endpoints, **keys)})
 
+    def inbound(self, service, **keys):
+        """Runs a sidecar that only protects a service, with these keys."""
+        return self.sidecar(inbound=section(service, **keys))
+
+    def around(self, service, dependency, inbound=None, **keys):
+        """Runs a sidecar on both sides of a service. Returns a client of each side."""
+        sidecar = self.sidecar(
+            inbound=section(service, **inbound or {}), dependencies={"inventory": section(dependency, **keys)})
+        return sidecar["inbound"], sidecar["inventory"]
+
     def ballast(self, *arguments, timeout=PATIENCE):
         """Runs a command to its end."""
         done = subprocess.run([BALLAST, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=timeout)
@@ -82,6 +95,11 @@ class Rig(contextlib.ExitStack):
         """Serves the test's folder with Python's http.server, which speaks HTTP/1.0. Returns the address."""
         address = free_address()
         return self._serve(address, sys.executable, "-m", "http.server", "--bind", address.host, str(address.port))
+
+    def otel_service(self, address, dependency):
+        """Runs a Node service with OpenTelemetry, which passes each request on to `dependency`."""
+        assert (OTEL_SERVICE / "node_modules").exists(), f"run ./dev test, or `npm ci` in {OTEL_SERVICE}"
+        return self._serve(address, "node", OTEL_SERVICE / "service.js", str(address.port), dependency.url)
 
     def _serve(self, address, *command):
         self.callback(self.enter_context(subprocess.Popen(command, cwd=self.folder)).kill)
