@@ -18,6 +18,7 @@ ballast_layer(core UNITY SOURCES
   retry/backoff.cpp
   retry/budget.cpp
   settings.cpp
+  stale/store.cpp
   stats/lanes.cpp
   stats/latency.cpp
   stats/meter.cpp

@@ -13,6 +13,11 @@ ballast_layer(sidecar UNITY
     admin/status.cpp
     crew.cpp
     dependency.cpp
+    fallback/copy.cpp
+    fallback/copyist.cpp
+    fallback/fallbacks.cpp
+    fallback/key.cpp
+    fallback/stand_in.cpp
     hops/inheritance.cpp
     hops/peers.cpp
     hops/tickets.cpp

@@ -24,6 +24,8 @@ Dependency::Dependency(const config::Dependency& config, bool inbound, Tickets* 
     route.path = literal_path(route.path);
     routes_.emplace_back(std::move(route), std::move(policy), unmatched);
   }
+  if (std::ranges::any_of(routes_, &Route::keeps_copies))
+    copies_ = std::make_unique<StaleStore>(config.stale_limit);
 }
 
 bool Dependency::trusts(const net::Ip& caller) const {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <memory>
 #include <string_view>
 
 #include "ballast/config/model.hpp"
 #include "ballast/core/pipeline.hpp"
+#include "ballast/core/stale/store.hpp"
 #include "ballast/net/address.hpp"
 #include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/hops/ties.hpp"
@@ -15,6 +18,9 @@ namespace ballast::sidecar {
 struct Route {
   /// For the requests that match no configured route, its `match` is empty.
   const config::Route config;
+  const bool keeps_copies = std::ranges::any_of(config.rules.fallback, [](const config::Fallback& fallback) {
+    return std::holds_alternative<config::StaleCopy>(fallback);
+  });
   Pipeline pipeline;
 
   Route(config::Route settings, PolicySettings policy, Listener listener)
@@ -37,6 +43,8 @@ class Dependency : Pinned {
   [[nodiscard]] bool trusts(const net::Ip& caller) const;
   [[nodiscard]] Tickets* tickets() { return tickets_; }
   [[nodiscard]] Ties& ties() { return ties_; }
+  /// Null unless a route keeps stale copies.
+  [[nodiscard]] StaleStore* copies() { return copies_.get(); }
 
   /// The first is for the requests that match none of the others, and has the endpoints' health.
   [[nodiscard]] std::deque<Route>& routes() { return routes_; }
@@ -52,6 +60,7 @@ class Dependency : Pinned {
   bool inbound_;
   Tickets* tickets_;
   Ties ties_;
+  std::unique_ptr<StaleStore> copies_;
   std::deque<Route> routes_;
 };
 

@@ -7,7 +7,8 @@ namespace ballast::sidecar {
 Worker::Worker(Dependencies& dependencies, const http::Patience& patience, Journal* journal)
     : server_{std::in_place, loop_, patience} {
   Random seeds{fresh_seed()};
-  for (Dependency& dependency : dependencies) proxies_.emplace_back(loop_, dependency, journal, seeds.bits());
+  for (Dependency& dependency : dependencies)
+    proxies_.emplace_back(loop_, dependency, proxies_, journal, seeds.bits());
   thread_ = std::jthread{[this] {
     loop_.run();
     server_.reset();

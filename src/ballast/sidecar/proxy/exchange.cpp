@@ -1,10 +1,7 @@
 #include "ballast/sidecar/proxy/exchange.hpp"
 
 #include <algorithm>
-#include <vector>
-
-#include "ballast/core/fallback.hpp"
-#include "ballast/sidecar/proxy/classify.hpp"
+#include <utility>
 
 namespace ballast::sidecar {
 
@@ -15,116 +12,144 @@ Exchange::Exchange(Proxy& proxy, http::ServerStream& caller)
       arrived_{proxy.loop().now()},
       request_{.caller = caller,
                .inherited = {caller, proxy.dependency(), arrived_},
-               .upload = {caller, route_.config.rules}},
-      forwarding_{proxy, route_, request_, has_fallback(), arrived_} {}
+               .upload = {caller, route_.config.rules}} {
+  call(first_callee(), arrived_);
+}
 
 std::optional<Instant> Exchange::advance(Instant now) {
-  if (!relay_) {
-    if (!forwarding_.advance(now)) return forwarding_.next_wake();
-    answer(now);
+  while (phase_ != Phase::answering) {
+    if (phase_ == Phase::calling) {
+      if (!forwarding_->advance(now)) return forwarding_->next_wake();
+      conclude_call(now);
+    } else if (!fall_back(now)) {
+      return fallbacks_->next_wake();
+    }
   }
+  std::optional<Instant> due;
   if (relay_) {
-    if (const std::optional<Instant> due = relay_->advance(now)) return due;
+    due = relay_->advance(now);
+  } else if (StandIn* reply = stand_in()) {
+    due = reply->advance(route_.config.rules.idle_timeout, now);
   }
-  if (proxy_.journal() != nullptr) note(now);
-  return std::nullopt;
+  if (!due && proxy_.journal() != nullptr) note(now);
+  return due;
 }
 
-void Exchange::answer(Instant now) {
-  const Ending& ending = forwarding_.call().ending();
+void Exchange::call(const Fallbacks::Callee& callee, Instant now) {
+  const auto& [proxy, route, handover] = callee;
+  phase_ = Phase::calling;
+  copyist_ = Copyist::of(request_, *route, proxy->dependency());
+  forwarding_.emplace(*proxy, *route, request_, has_fallback(request_.head(), *route, handover), handover,
+                      now);
+}
+
+void Exchange::conclude_call(Instant now) {
+  const Ending& ending = forwarding_->call().ending();
+  if (fallbacks_) {
+    ending_.attempts += ending.attempts;
+    ending_.executed = std::max(ending_.executed, ending.executed);
+  } else {
+    ending_ = ending;
+  }
+  if (ending.attempts > 0) endpoint_ = forwarding_->endpoint();
+  phase_ = Phase::answering;
   if (ending.reason == Reason::cancelled) {
-    if (const Problem* problem = forwarding_.cancellation()) answer_with(*problem);
+    ending_.reason = ending.reason;
+    if (const Problem* problem = forwarding_->cancellation()) answer_with(*problem);
     return;
   }
-  if (!is_healthy(ending.reason) && fall_back(now)) return;
 
-  if (Leg leg = forwarding_.take_answer()) {
-    pass_on(*leg.reply);
-    relay_.emplace(std::move(leg), http::Fields{}, request_, forwarding_.call(),
-                   route_.config.rules.idle_timeout, now);
-  } else if (const auto& earlier = forwarding_.earlier_reply(); earlier && ending.reason != Reason::timeout) {
-    pass_on(*earlier->head);
-    caller_.respond(*earlier->head, {});
-    caller_.write(earlier->body);
-    caller_.finish({});
-  } else {
-    answer_with(problem_for(ending.reason));
+  LastReply reply = forwarding_->take_reply();
+  if (is_healthy(ending.reason)) {
+    accept(*reply.leg.reply, now);
+    return answer_from(std::move(reply), now);
   }
-}
-
-Substitute Exchange::substitute() const {
-  return route_.config.own_fallback ? Substitute::chosen_answer : Substitute::answer;
-}
-
-Safety Exchange::fallback_safety() const {
-  return is_read(caller_.request(), route_.config) ? Safety::read_only : Safety::write;
-}
-
-bool Exchange::has_fallback() const {
-  return !route_.config.rules.fallback.empty() &&
-         may_fall_back({.reason = Reason::fallback_forced}, fallback_safety(), substitute());
+  copyist_.reset();
+  if (fallbacks_) {
+    fallbacks_->call_failed(ending);
+  } else if (has_fallback(request_.head(), route_, {})) {
+    fallbacks_ = std::make_unique<Fallbacks>(request_, first_callee(), ending, std::move(reply));
+  } else {
+    return answer_from(std::move(reply), now);
+  }
+  forwarding_.reset();  // a fallback holds no permit
+  phase_ = Phase::falling_back;
 }
 
 bool Exchange::fall_back(Instant now) {
-  const Ending& ending = forwarding_.call().ending();
-  const std::vector<config::Fallback>& fallbacks = route_.config.rules.fallback;
-  if (fallbacks.empty() || !route_.pipeline.may_fall_back(ending, fallback_safety(), substitute(), now))
-    return false;
-  answer_from(std::get<config::StaticReply>(fallbacks.front()));
-  route_.pipeline.fell_back(ending.reason, now);
+  switch (fallbacks_->next(ending_, now)) {
+    case Fallbacks::Step::wait: return false;
+    case Fallbacks::Step::call: call(fallbacks_->callee(), now); return true;
+    case Fallbacks::Step::stand_in: break;
+    case Fallbacks::Step::exhausted: answer_from(fallbacks_->take_first_reply(), now); break;
+  }
+  phase_ = Phase::answering;
   return true;
 }
 
-void Exchange::answer_from(const config::StaticReply& reply) {
-  const Ending& ending = forwarding_.call().ending();
-  status_ = reply.status;
-  degraded_ = "static";
-  std::vector<http::Field> fields;
-  fields.reserve(reply.headers.size() + 4);
-  for (const auto& [name, value] : reply.headers) fields.push_back({.name = name, .value = value});
-  // A cache would go on serving it after the dependency is back.
-  if (std::ranges::none_of(fields,
-                           [](const auto& field) { return http::same_token(field.name, "Cache-Control"); })) {
-    fields.push_back({.name = "Cache-Control", .value = "no-store"});
+/// A healthy reply is copied before it is marked: to the dependency that gave it, it is not degraded.
+void Exchange::accept(http::Head& reply, Instant now) {
+  const Fallbacks::Callee callee = fallbacks_ ? fallbacks_->callee() : first_callee();
+  invalidate_copies(request_.head(), reply, *callee.route, callee.proxy->dependency());
+  if (copyist_) copyist_->begin(reply, now);
+  if (fallbacks_) fallbacks_->call_answered(reply, ending_, now);
+}
+
+void Exchange::answer_from(LastReply reply, Instant now) {
+  if (reply.leg) {
+    const Route& route = fallbacks_ && forwarding_ ? *fallbacks_->callee().route : route_;
+    pass_on(*reply.leg.reply);
+    relay_.emplace(std::move(reply.leg), request_, forwarding_ ? &forwarding_->call() : nullptr,
+                   copyist_.get(), route.config.rules.idle_timeout, now);
+  } else if (reply.earlier && ending_.reason != Reason::timeout) {
+    pass_on(*reply.earlier->head);
+    caller_.respond(*reply.earlier->head, {});
+    caller_.write(reply.earlier->body);
+    caller_.finish({});
+    reply_bytes_ = reply.earlier->body.size();
+  } else {
+    answer_with(problem_for(ending_.reason));
   }
-  fields.push_back({.name = "Ballast-Degraded", .value = degraded_});
-  fields.push_back({.name = "Ballast-Reason", .value = name_of(ending.reason)});
-  fields.push_back({.name = "Ballast-Executed", .value = name_of(ending.executed)});
-  http::answer(caller_, reply.status, fields, reply.body);
 }
 
 void Exchange::answer_with(const Problem& problem) {
-  const Ending& ending = forwarding_.call().ending();
   status_ = problem.status;
   own_reason_ = problem.reason;
-  report(caller_, problem, ending.executed, ending.retry_after);
+  reply_bytes_ = report(caller_, problem, ending_.executed, ending_.retry_after);
 }
 
-/// A reply may say that its request never ran. That is not true of ours if an earlier attempt may have run,
+/// A reply may say that its request never ran. That is not true of ours if another attempt may have run,
 /// nor if the service behind `inbound` only copied the field from a call of its own.
 void Exchange::pass_on(http::Head& reply) {
   status_ = reply.status;
-  if (forwarding_.call().ending().attempts == 1 && !proxy_.dependency().is_inbound()) return;
+  if (ending_.attempts == 1 && !proxy_.dependency().is_inbound()) return;
   for (http::Field& field : reply.fields) {
     if (field.known == http::Known::ballast_executed) field.value = name_of(Executed::maybe);
   }
 }
 
 void Exchange::note(Instant now) {
-  const Ending& ending = forwarding_.call().ending();
-  const Reason reason = relay_ ? relay_->cut_by().value_or(ending.reason) : ending.reason;
+  Reason reason = ending_.reason;
+  if (relay_) {
+    reason = relay_->cut_by().value_or(reason);
+    reply_bytes_ = relay_->reply_bytes();
+  } else if (const StandIn* reply = stand_in()) {
+    if (!reply->is_whole()) reason = Reason::cancelled;
+    status_ = reply->status();
+    reply_bytes_ = reply->bytes_sent();
+  }
   proxy_.journal()->note({.dependency = proxy_.dependency().config().name,
                           .route = route_.config.match,
                           .request = &caller_.request(),
                           .status = status_,
                           .reason = own_reason_.empty() ? name_of(reason) : own_reason_,
-                          .executed = ending.executed,
-                          .attempts = ending.attempts,
-                          .endpoint = forwarding_.endpoint(),
-                          .degraded = degraded_,
+                          .executed = ending_.executed,
+                          .attempts = ending_.attempts,
+                          .endpoint = endpoint_,
+                          .degraded = fallbacks_ ? fallbacks_->kind() : std::string_view{},
                           .took = between(arrived_, now),
                           .request_bytes = request_.upload.received(),
-                          .reply_bytes = relay_ ? relay_->reply_bytes() : 0});
+                          .reply_bytes = reply_bytes_});
 }
 
 }  // namespace ballast::sidecar

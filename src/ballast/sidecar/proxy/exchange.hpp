@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
+#include "ballast/sidecar/fallback/fallbacks.hpp"
 #include "ballast/sidecar/proxy/forwarding.hpp"
 #include "ballast/sidecar/proxy/problem.hpp"
 #include "ballast/sidecar/proxy/relay.hpp"
@@ -17,28 +19,38 @@ class Exchange final : public http::Handler {
   [[nodiscard]] std::optional<Instant> advance(Instant now) override;
 
  private:
-  void answer(Instant now);
+  enum class Phase : std::uint8_t { calling, falling_back, answering };
+
+  void call(const Fallbacks::Callee& callee, Instant now);
+  void conclude_call(Instant now);
+  /// Returns false if it must wait.
   bool fall_back(Instant now);
-  [[nodiscard]] bool has_fallback() const;
-  [[nodiscard]] Substitute substitute() const;
-  [[nodiscard]] Safety fallback_safety() const;
-  void answer_from(const config::StaticReply& reply);
+  void accept(http::Head& reply, Instant now);
+  void answer_from(LastReply reply, Instant now);
   void answer_with(const Problem& problem);
   void pass_on(http::Head& reply);
   void note(Instant now);
+
+  [[nodiscard]] Fallbacks::Callee first_callee() const { return {.proxy = &proxy_, .route = &route_}; }
+  [[nodiscard]] StandIn* stand_in() const { return fallbacks_ ? fallbacks_->stand_in() : nullptr; }
 
   Proxy& proxy_;
   http::ServerStream& caller_;
   Route& route_;
   const Instant arrived_;
   Request request_;
-  Forwarding forwarding_;
+  std::optional<Forwarding> forwarding_;
+  std::unique_ptr<Copyist> copyist_;
+  std::unique_ptr<Fallbacks> fallbacks_;
   std::optional<Relay> relay_;
+  Ending ending_;  // of the first call, with the attempts of those that followed it
+  Phase phase_ = Phase::calling;
 
   // For the journal:
   unsigned status_ = 0;
+  std::uint64_t reply_bytes_ = 0;
   std::string_view own_reason_;
-  std::string_view degraded_;
+  std::string_view endpoint_;
 };
 
 }  // namespace ballast::sidecar

@@ -15,12 +15,14 @@ constexpr std::size_t largest_kept_reply = std::size_t{64} * 1024;
 /// If neither queue is busy, this gives the leader's cancellation time to arrive.
 constexpr Duration followers_handicap = std::chrono::milliseconds{2};
 
-CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has_fallback) {
+CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has_fallback,
+                   const Handover& handover) {
   CallTerms terms{.safety = safety,
                   .may_overlap = request.upload.can_replay_whole(),
                   .has_fallback = has_fallback,
                   .tenant = tenant_of(request.caller, route)};
   request.inherited.apply_to(terms);
+  if (handover.retries) terms.retries = handover.retries;
   return terms;
 }
 
@@ -38,13 +40,15 @@ std::optional<std::string> read_whole(http::ClientStream& stream) {
 
 }  // namespace
 
-Forwarding::Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback, Instant now)
+Forwarding::Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback,
+                       const Handover& handover, Instant now)
     : proxy_{proxy},
       route_{route},
       request_{request},
-      safety_{safety_of(request.head(), route.config)},
+      safety_{handover.safety_of(request.head(), route)},
       bell_{proxy.loop(), request.caller},
-      call_{route.pipeline, terms_of(request, route, safety_, has_fallback), *this, now, proxy.seed()} {
+      call_{route.pipeline, terms_of(request, route, safety_, has_fallback, handover), *this, now,
+            proxy.seed()} {
   if (const auto& tie = request.inherited.tie; tie && proxy.peers().includes(tie->twin)) {
     tie_.emplace(proxy.dependency().ties(), *tie, bell_);
     if (tie->follower) held_until_ = after(now, followers_handicap);
@@ -204,9 +208,9 @@ void Forwarding::keep_earlier_reply() {
     earlier_reply_ = {.head = std::move(leg.reply), .body = std::move(*body)};
 }
 
-Leg Forwarding::take_answer() {
+LastReply Forwarding::take_reply() {
   if (answered_ && answered_.attempt != call_.ending().decided_by) keep_earlier_reply();
-  return std::exchange(answered_, {});
+  return {.leg = std::move(answered_), .earlier = std::move(earlier_reply_)};
 }
 
 }  // namespace ballast::sidecar

@@ -6,6 +6,7 @@
 
 #include "ballast/core/call.hpp"
 #include "ballast/net/loop.hpp"
+#include "ballast/sidecar/proxy/handover.hpp"
 #include "ballast/sidecar/proxy/leg.hpp"
 #include "ballast/sidecar/proxy/problem.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
@@ -13,16 +14,25 @@
 
 namespace ballast::sidecar {
 
+/// A failed attempt's whole reply.
+struct KeptReply {
+  http::HeadPtr head;
+  std::string body;
+};
+
+/// What the endpoints said to a call that has finished.
+struct LastReply {
+  /// The reply that decided the call, with its body still to be read. Empty if there was none.
+  Leg leg{};
+  /// The last reply before the attempts that got none, if it could be kept.
+  std::optional<KeptReply> earlier{};
+};
+
 /// Drives one `Call` over HTTP, from the request's arrival to the head of the reply that decides it.
 class Forwarding final : Waker, Pinned {
  public:
-  /// A failed attempt's whole reply.
-  struct KeptReply {
-    http::HeadPtr head;
-    std::string body;
-  };
-
-  Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback, Instant now);
+  Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fallback, const Handover& handover,
+             Instant now);
 
   /// Returns whether the call has finished.
   [[nodiscard]] bool advance(Instant now);
@@ -30,11 +40,7 @@ class Forwarding final : Waker, Pinned {
 
   [[nodiscard]] Call& call() { return call_; }
 
-  /// The reply that decided the call, with its body still to be read. Empty if there was none.
-  [[nodiscard]] Leg take_answer();
-
-  /// The last reply before the attempts that got none, if it could be kept.
-  [[nodiscard]] const std::optional<KeptReply>& earlier_reply() const { return earlier_reply_; }
+  [[nodiscard]] LastReply take_reply();
 
   /// What to tell the caller of a cancelled call, unless the cause was that it left.
   [[nodiscard]] const Problem* cancellation() const { return cancellation_; }

@@ -38,7 +38,8 @@ Problem problem_for(const http::Rejection& rejection) {
           .detail = rejection.why};
 }
 
-void report(http::ServerStream& caller, const Problem& problem, Executed executed, Duration retry_after) {
+std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
+                   Duration retry_after) {
   // In buffers on the stack, because refusing must stay cheap when every call is refused.
   fmt::memory_buffer body;
   fmt::format_to(fmt::appender{body},
@@ -59,6 +60,7 @@ void report(http::ServerStream& caller, const Problem& problem, Executed execute
   });
   const std::size_t count = fields.size() - (retry_after > Duration::zero() ? 0 : 1);
   http::answer(caller, problem.status, http::Fields{fields}.first(count), {body.data(), body.size()});
+  return caller.request().method == "HEAD" ? 0 : body.size();
 }
 
 }  // namespace ballast::sidecar

@@ -33,7 +33,9 @@ inline constexpr Problem twin_started_first{.status = 409,
 [[nodiscard]] Problem problem_for(Reason reason);
 [[nodiscard]] Problem problem_for(const http::Rejection& rejection);
 
-/// Answers with an `application/problem+json` body and the fields that name the cause.
-void report(http::ServerStream& caller, const Problem& problem, Executed executed, Duration retry_after = {});
+/// Answers with an `application/problem+json` body and the fields that name the cause. Returns the size
+/// of the body that was sent.
+std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
+                   Duration retry_after = {});
 
 }  // namespace ballast::sidecar

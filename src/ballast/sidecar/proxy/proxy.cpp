@@ -4,9 +4,11 @@
 
 namespace ballast::sidecar {
 
-Proxy::Proxy(net::Loop& loop, Dependency& dependency, Journal* journal, std::uint64_t seed)
+Proxy::Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Journal* journal,
+             std::uint64_t seed)
     : loop_{loop},
       dependency_{dependency},
+      siblings_{siblings},
       journal_{journal},
       random_{seed},
       peers_{loop, dependency.config().peers},
@@ -19,11 +21,20 @@ std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
 
 void Proxy::reject(http::ServerStream& stream, const http::Rejection& rejection) {
   const Problem problem = problem_for(rejection);
-  report(stream, problem, Executed::no);
+  const std::size_t bytes = report(stream, problem, Executed::no);
   if (journal_ != nullptr) {
-    journal_->note(
-        {.dependency = dependency_.config().name, .status = problem.status, .reason = problem.reason});
+    journal_->note({.dependency = dependency_.config().name,
+                    .status = problem.status,
+                    .reason = problem.reason,
+                    .reply_bytes = bytes});
   }
+}
+
+Proxy* Proxy::sibling(std::string_view name) {
+  for (Proxy& proxy : siblings_) {
+    if (!proxy.dependency_.is_inbound() && proxy.dependency_.config().name == name) return &proxy;
+  }
+  return nullptr;
 }
 
 http::Pool& Proxy::pool(std::size_t endpoint) {

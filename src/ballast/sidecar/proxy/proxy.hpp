@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "ballast/core/random.hpp"
@@ -15,8 +17,9 @@ namespace ballast::sidecar {
 /// One worker's part in serving a dependency: its connections to the endpoints.
 class Proxy final : public http::Service, Pinned {
  public:
-  /// `journal` may be null.
-  Proxy(net::Loop& loop, Dependency& dependency, Journal* journal, std::uint64_t seed);
+  /// `siblings` are all the worker's proxies. `journal` may be null.
+  Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Journal* journal,
+        std::uint64_t seed);
 
   [[nodiscard]] std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override;
   void reject(http::ServerStream& stream, const http::Rejection& rejection) override;
@@ -27,10 +30,13 @@ class Proxy final : public http::Service, Pinned {
   [[nodiscard]] Journal* journal() { return journal_; }
   [[nodiscard]] std::uint64_t seed() { return random_.bits(); }
   [[nodiscard]] http::Pool& pool(std::size_t endpoint);
+  /// This worker's proxy of the dependency with that name, or null.
+  [[nodiscard]] Proxy* sibling(std::string_view name);
 
  private:
   net::Loop& loop_;
   Dependency& dependency_;
+  std::deque<Proxy>& siblings_;
   Journal* journal_;
   Random random_;
   Peers peers_;

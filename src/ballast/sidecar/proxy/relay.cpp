@@ -6,18 +6,19 @@
 
 namespace ballast::sidecar {
 
-Relay::Relay(Leg leg, http::Fields extra, Request& request, Call& call, Duration idle_timeout, Instant now)
+Relay::Relay(Leg leg, Request& request, Call* call, Copyist* copyist, Duration idle_timeout, Instant now)
     : leg_{std::move(leg)},
       caller_{request.caller},
       upload_{request.upload},
       call_{call},
+      copyist_{copyist},
       idle_timeout_{idle_timeout},
       callers_deadline_{request.inherited.stated_deadline},
       last_progress_{now},
       body_withheld_{caller_.awaits_continue()} {
   leg_.stream->flush();
-  caller_.respond(*leg_.reply, extra);
-  if (is_event_stream(*leg_.reply)) call_.become_stream(now);
+  caller_.respond(*leg_.reply, {});
+  if (call_ != nullptr && is_event_stream(*leg_.reply)) call_->become_stream(now);
 }
 
 std::optional<Instant> Relay::advance(Instant now) {
@@ -26,8 +27,9 @@ std::optional<Instant> Relay::advance(Instant now) {
   } else if (pass_request(now) && pass_reply(now) && !(reply_done_ && request_is_over())) {
     const Instant limit = std::min(after(last_progress_, idle_timeout_), callers_deadline_);
     if (now < limit) {
-      static_cast<void>(call_.next(now));
-      return std::min(limit, call_.next_wake());
+      if (call_ == nullptr) return limit;
+      static_cast<void>(call_->next(now));
+      return std::min(limit, call_->next_wake());
     }
     const bool waiting_for_caller = caller_.congested() || (!leg_.upload.done && !leg_.stream->congested());
     cut(waiting_for_caller || now >= callers_deadline_ ? Reason::cancelled : Reason::timeout, now);
@@ -55,12 +57,14 @@ bool Relay::pass_reply(Instant now) {
       case http::Piece::Kind::broken: cut(Reason::connection_lost, now); return false;
       case http::Piece::Kind::data:
         caller_.write(piece.data);
+        if (copyist_ != nullptr) copyist_->add(piece.data, now);
         reply_bytes_ += piece.data.size();
         last_progress_ = now;
         break;
       case http::Piece::Kind::end:
         caller_.finish(piece.trailers);
-        call_.attempt_ended(leg_.attempt, Outcome::success(), now);
+        if (copyist_ != nullptr) copyist_->end(piece.trailers);
+        if (call_ != nullptr) call_->attempt_ended(leg_.attempt, Outcome::success(), now);
         reply_done_ = true;
         break;
     }
@@ -77,7 +81,7 @@ bool Relay::request_is_over() const {
 
 void Relay::cut(Reason reason, Instant now) {
   if (!reply_done_) cut_by_ = reason;
-  call_.attempt_ended(leg_.attempt, {.reason = reason}, now);
+  if (call_ != nullptr) call_->attempt_ended(leg_.attempt, {.reason = reason}, now);
 }
 
 }  // namespace ballast::sidecar

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ballast/core/call.hpp"
+#include "ballast/sidecar/fallback/copyist.hpp"
 #include "ballast/sidecar/proxy/leg.hpp"
 #include "ballast/sidecar/proxy/request.hpp"
 
@@ -13,8 +14,9 @@ namespace ballast::sidecar {
 /// takes it. Only silence, or a deadline that the caller itself stated, ends it early.
 class Relay : Pinned {
  public:
-  /// Starts the caller's reply with the leg's head and `extra`.
-  Relay(Leg leg, http::Fields extra, Request& request, Call& call, Duration idle_timeout, Instant now);
+  /// Starts the caller's reply with the leg's head. `call` is null if it has failed and is gone, and
+  /// `copyist` if no copy is wanted.
+  Relay(Leg leg, Request& request, Call* call, Copyist* copyist, Duration idle_timeout, Instant now);
 
   /// As a handler's.
   [[nodiscard]] std::optional<Instant> advance(Instant now);
@@ -35,7 +37,8 @@ class Relay : Pinned {
   Leg leg_;
   http::ServerStream& caller_;
   Upload& upload_;
-  Call& call_;
+  Call* call_;
+  Copyist* copyist_;
   Duration idle_timeout_;
   Instant callers_deadline_;
   Instant last_progress_;

@@ -20,19 +20,33 @@ Upload::Status Upload::pump(http::ClientStream& endpoint, Cursor& cursor, Instan
       stop_waiting(now);
       return Status::blocked;
     }
-    const http::Piece piece = caller_.read();
-    if (piece.kind == http::Piece::Kind::pending) return wait_for_caller(now);
-    stop_waiting(now);
-    if (piece.kind == http::Piece::Kind::broken) return Status::broken;
-    ended_ = piece.kind == http::Piece::Kind::end;
-    for (const http::Field& field : piece.trailers) trailers_.emplace_back(field.name, field.value);
-    keep(piece.data);
-    endpoint.write(piece.data);
+    const auto data = receive(now);
+    if (!data) return data.error();
+    endpoint.write(*data);
     cursor.sent = received_;
   }
   finish(endpoint);
   cursor.done = true;
   return Status::done;
+}
+
+Upload::Status Upload::gather(Instant now) {
+  while (!ended_) {
+    if (!can_replay() || caller_.request().length.value_or(0) > rules_.replay_limit) return Status::blocked;
+    if (const auto data = receive(now); !data) return data.error();
+  }
+  return Status::done;
+}
+
+std::expected<std::string_view, Upload::Status> Upload::receive(Instant now) {
+  const http::Piece piece = caller_.read();
+  if (piece.kind == http::Piece::Kind::pending) return std::unexpected{wait_for_caller(now)};
+  stop_waiting(now);
+  if (piece.kind == http::Piece::Kind::broken) return std::unexpected{Status::broken};
+  ended_ = piece.kind == http::Piece::Kind::end;
+  for (const http::Field& field : piece.trailers) trailers_.emplace_back(field.name, field.value);
+  keep(piece.data);
+  return piece.data;
 }
 
 void Upload::keep(std::string_view data) {

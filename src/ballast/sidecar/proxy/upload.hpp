@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <expected>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -34,6 +37,15 @@ class Upload {
   /// Sends all that can be sent now.
   Status pump(http::ClientStream& endpoint, Cursor& cursor, Instant now);
 
+  /// Reads on with no endpoint to send to. It is `blocked` once the body is too large to keep.
+  Status gather(Instant now);
+
+  /// Nothing unless all of it has come and is kept, and it has no trailers.
+  [[nodiscard]] std::optional<std::string_view> whole() const {
+    if (!ended_ || !can_replay() || !trailers_.empty()) return std::nullopt;
+    return kept_;
+  }
+
   /// The attempt that was waiting for the caller has ended.
   void stop_waiting(Instant now);
 
@@ -50,6 +62,7 @@ class Upload {
   [[nodiscard]] std::uint64_t received() const { return received_; }
 
  private:
+  std::expected<std::string_view, Status> receive(Instant now);
   void keep(std::string_view data);
   Status wait_for_caller(Instant now);
   void finish(http::ClientStream& endpoint) const;

@@ -1,0 +1,143 @@
+#include "ballast/sidecar/fallback/fallbacks.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include "ballast/core/retry/allowance.hpp"
+#include "ballast/sidecar/fallback/copyist.hpp"
+#include "ballast/sidecar/fallback/key.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+/// What the core needs to know to judge whether a fallback may take a request.
+struct Claim {
+  Safety safety;
+  Substitute substitute;
+};
+
+bool stays_a_read(const http::Head& request, const Route& route, const Handover& handover) {
+  return handover.is_read && is_read(request, route.config);
+}
+
+Claim claim_of(const config::Fallback& fallback, const http::Head& request, const Route& route,
+               const Handover& handover) {
+  if (std::holds_alternative<config::OtherDependency>(fallback)) {
+    return {.safety = handover.safety_of(request, route), .substitute = Substitute::elsewhere};
+  }
+  return {.safety = stays_a_read(request, route, handover) ? Safety::read_only : Safety::write,
+          .substitute = route.config.own_fallback ? Substitute::chosen_answer : Substitute::answer};
+}
+
+Instant deadline_of(const Request& request) {
+  return std::min(request.inherited.stated_deadline, request.inherited.relayed_deadline);
+}
+
+}  // namespace
+
+bool has_fallback(const http::Head& request, const Route& route, const Handover& handover) {
+  return std::ranges::any_of(route.config.rules.fallback, [&](const config::Fallback& fallback) {
+    const auto [safety, substitute] = claim_of(fallback, request, route, handover);
+    return may_fall_back({.reason = Reason::fallback_forced}, safety, substitute);
+  });
+}
+
+Fallbacks::Fallbacks(Request& request, const Callee& first, const Ending& ending, LastReply reply)
+    : request_{request}, first_reply_{std::move(reply)}, called_{first.proxy}, callee_{first} {
+  call_failed(ending);
+}
+
+void Fallbacks::call_failed(const Ending& ending) {
+  failures_.push_back({.callee = callee_, .ending = ending});
+  if (ending.executed == Executed::no) return;  // it has spent no retry, and lent none
+
+  CallTerms terms{.safety = callee_.handover.safety_of(request_.head(), *callee_.route)};
+  request_.inherited.apply_to(terms);
+  if (retries_left_) terms.retries = retries_left_;
+  const std::uint32_t kept = Allowance::of(callee_.route->pipeline.settings().retry, terms).kept;
+  retries_left_ = static_cast<std::uint8_t>(kept - std::min(kept, ending.attempts - 1));
+}
+
+Fallbacks::Step Fallbacks::next(const Ending& so_far, Instant now) {
+  for (; !failures_.empty(); failures_.pop_back()) {
+    auto& [callee, ending, position] = failures_.back();
+    const std::vector<config::Fallback>& list = callee.route->config.rules.fallback;
+    ending.executed = so_far.executed;
+    while (position < list.size()) {
+      const config::Fallback& fallback = list[position];
+      const auto [safety, substitute] = claim_of(fallback, request_.head(), *callee.route, callee.handover);
+      std::optional<Step> step;
+      if (callee.route->pipeline.may_fall_back(ending, safety, substitute, now))
+        step = std::visit([&](const auto& one) { return offer(one, so_far, now); }, fallback);
+      if (step != Step::wait) ++position;
+      if (step) return *step;
+    }
+  }
+  return Step::exhausted;
+}
+
+Instant Fallbacks::next_wake() const { return std::min(request_.upload.next_wake(), deadline_of(request_)); }
+
+std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaticReply& reply, const Ending& so_far,
+                                                Instant now) {
+  return answered(stand_in_.emplace(request_, reply, so_far).kind(), now);
+}
+
+std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaleCopy& stale, const Ending& so_far,
+                                                Instant now) {
+  // The body is part of the key, and a call that was refused has not read it.
+  if (request_.upload.gather(now) == Upload::Status::starved && now < deadline_of(request_))
+    return Step::wait;
+  request_.upload.stop_waiting(now);
+
+  const Callee& failed = failures_.back().callee;
+  const std::optional<StaleKey> key = stale_key_of(request_, *failed.route);
+  const auto found = key ? failed.proxy->dependency().copies()->find(*key, stale.max_age, now) : std::nullopt;
+  if (!found) return std::nullopt;
+  auto copy = std::static_pointer_cast<const Copy>(found->value);
+  if (!copy->suits(request_.head(), found->age)) return std::nullopt;
+  return answered(stand_in_.emplace(request_, std::move(copy), found->age, so_far).kind(), now);
+}
+
+std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& other,
+                                                const Ending& /*so_far*/, Instant now) {
+  const Callee& failed = failures_.back().callee;
+  Proxy* const proxy = failed.proxy->sibling(other.name);
+  if (proxy == nullptr || std::ranges::find(called_, proxy) != called_.end() ||
+      !request_.upload.can_replay() || now >= deadline_of(request_)) {
+    return std::nullopt;
+  }
+  called_.push_back(proxy);
+  const http::Head& head = request_.head();
+  callee_ = {.proxy = proxy,
+             .route = &proxy->dependency().route_for(head.method, head.target),
+             .handover = {.safety = failed.handover.safety_of(head, *failed.route),
+                          .is_read = stays_a_read(head, *failed.route, failed.handover),
+                          .retries = retries_left_}};
+  return Step::call;
+}
+
+void Fallbacks::call_answered(http::Head& reply, const Ending& so_far, Instant now) {
+  for (const Failure& failure : failures_) {
+    invalidate_copies(request_.head(), reply, *failure.callee.route, failure.callee.proxy->dependency());
+  }
+  answered("dependency", now);
+  mark_degraded(reply, kind_, so_far);
+}
+
+Fallbacks::Step Fallbacks::answered(std::string_view kind, Instant now) {
+  kind_ = kind;
+  first_reply_ = {};
+  for (const Failure& failure : failures_)
+    failure.callee.route->pipeline.fell_back(failure.ending.reason, now);
+  return Step::stand_in;
+}
+
+LastReply Fallbacks::take_first_reply() {
+  // The rest of a body that has gone elsewhere cannot follow its beginning.
+  if (!request_.upload.can_replay()) first_reply_.leg.upload.done = true;
+  return std::exchange(first_reply_, {});
+}
+
+}  // namespace ballast::sidecar
