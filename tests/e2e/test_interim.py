@@ -85,3 +85,19 @@ def test_an_early_final_reply_reaches_the_caller_and_spoils_the_connection(rig, 
     client = sidecar.begin()
     backend.take_request().send(reply())
     assert client.read_reply().status == 200
+
+
+def test_an_early_success_frees_its_permit_though_the_body_never_comes(rig):
+    backend = rig.listener()
+    sidecar = rig.proxy(backend, bulkhead={"limit": 1})
+    client, upstream = sidecar.begin("POST", fields=EXPECTING), backend.accept()
+    upstream.read_head()
+    upstream.send(reply(200, fields={"Connection": "close"}))
+    if (got := client.read_reply()).status == 100:  # on a slow machine, ours came first
+        got = client.send(b"data").read_reply()
+    assert got.status == 200
+    assert upstream.read_to_close() in (b"", b"data")
+
+    client = sidecar.begin()
+    backend.take_request().send(reply())
+    assert client.read_reply().status == 200

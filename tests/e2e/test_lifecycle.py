@@ -1,5 +1,7 @@
 """Starting, being ready, and stopping."""
 
+import time
+
 import pytest
 from harness import CHUNKED, LAST_CHUNK, PATIENCE, Client, chunk, eventually, free_address, head, reply
 from harness import section
@@ -78,3 +80,12 @@ def test_sigterm_does_not_wait_for_idle_connections(rig):
     sidecar.begin().read_reply()
     sidecar.process.terminate()
     assert sidecar.process.wait(PATIENCE) == 0
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_repeated_sigterms_still_exit_0(rig, threads):
+    process = rig.sidecar(threads=threads, access_log="stdout", dependencies={"d": section(rig.backend())}).process
+    deadline = time.monotonic() + PATIENCE
+    while process.poll() is None and time.monotonic() < deadline:
+        process.terminate()
+    assert process.returncode == 0

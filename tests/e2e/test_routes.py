@@ -1,7 +1,7 @@
 """Which rules apply to a request: defaults, inbound, routes, and the static fallback."""
 
 import pytest
-from harness import answer, assert_made_by_ballast, eventually, free_address, reply, section, statuses
+from harness import answer, assert_made_by_ballast, eventually, free_address, head, reply, section, statuses
 
 STATIC = [{"static": {"status": 200, "headers": {"Content-Type": "application/json"}, "body": '{"név": null}'}}]
 
@@ -50,6 +50,13 @@ def test_a_read_only_post_is_retried_and_falls_back(rig):
     sidecar = rig.proxy(backend, **retrying(3), fallback=STATIC, routes=[{"match": "POST /search", "read_only": True}])
     assert sidecar.call("POST", "/search", body=b"q")["Ballast-Degraded"] == "static"
     assert len(backend.requests) == 3
+
+
+@pytest.mark.parametrize("target", ["/charge/..%2fsearch", "/charge/../search"])
+def test_a_path_that_only_some_servers_take_for_a_read_is_not_retried(rig, target):
+    backend = rig.backend(answer(503))
+    sidecar = rig.proxy(backend, **retrying(3), routes=[{"match": "POST /search", "read_only": True}])
+    assert [attempts(sidecar, backend, "POST", one) for one in (target, "/search")] == [1, 3]
 
 
 def test_each_route_has_its_own_breaker(rig):
@@ -101,3 +108,13 @@ def test_the_fallback_answers_a_write_only_if_its_route_sets_it(rig, method):
 def test_a_fallback_for_head_has_no_body(rig):
     client = rig.proxy(free_address(), retry=False, fallback=STATIC).begin("HEAD", fields={"Connection": "close"})
     assert (client.read_head()["Ballast-Degraded"], client.read_to_close()) == ("static", b"")
+
+
+def test_a_reply_too_large_to_keep_does_not_bring_back_the_one_before_it(rig):
+    backend = rig.listener()
+    client = rig.proxy(backend, **retrying(3)).begin()
+    backend.take_request().send(reply(503, fields={"Connection": "close"}))
+    upstream = backend.take_request()
+    backend.socket.close()
+    upstream.send(head("HTTP/1.1 500 Scripted", {"Content-Length": 1_000_000}) + b"x" * 1000)
+    assert_made_by_ballast(client.read_reply(), 502, "unreachable", "maybe")
