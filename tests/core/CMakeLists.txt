@@ -1,20 +1,27 @@
 find_package(rapidcheck REQUIRED)
 
-ballast_test(core USES ballast::core rapidcheck SOURCES
+ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   balancer_test.cpp
   breaker_test.cpp
   bulkhead_test.cpp
   call_admission_test.cpp
+  call_attempt_timeout_test.cpp
   call_evidence_test.cpp
+  call_hedge_test.cpp
+  call_hops_test.cpp
   call_property_test.cpp
   call_retry_test.cpp
+  call_tie_test.cpp
   call_time_test.cpp
+  context_test.cpp
   fallback_test.cpp
   pipeline_test.cpp
   rate_limit_test.cpp
   retry_test.cpp
   settings_test.cpp
-  stats_test.cpp)
+  stats_test.cpp
+  switches_test.cpp
+  tenants_test.cpp)
 
 # GoogleTest's headers take longer to compile than most of these files do.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

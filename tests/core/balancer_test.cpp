@@ -107,6 +107,21 @@ TEST(Balancer, EjectsForTwiceAsLongAfterARelapse) {
   }
 }
 
+TEST(Balancer, AvoidsAndEjectsADeadEndpointBesideAFlakyOne) {
+  for (const std::uint32_t failures_in_ten : {1U, 3U}) {
+    Group group{2};
+    group.replicas[0].reason = Reason::unreachable;
+    int to_the_dead = 0;
+    for (int i = 0; i < 10'000; ++i) {
+      group.replicas[1].reason = group.random.below(10) < failures_in_ten ? Reason::failed : Reason::ok;
+      to_the_dead += group.serve(1, 10ms)[0];
+    }
+    EXPECT_LT(to_the_dead, 100);
+    EXPECT_GT(group.balancer.status(group.now)[0].ejections, 0U);
+    EXPECT_EQ(group.balancer.status(group.now)[1].ejections, 0U);
+  }
+}
+
 TEST(Balancer, NeverEjectsTheLastEndpoint) {
   Group group{2};
   group.replicas[0].reason = Reason::failed;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace ballast::test {
 inline constexpr CallTerms a_read{.safety = Safety::read_only};
 inline constexpr CallTerms a_put{.safety = Safety::idempotent};
 inline constexpr CallTerms a_write{.safety = Safety::write};
+/// From a driver that can run two attempts at once.
+inline constexpr CallTerms an_async_read{.safety = Safety::read_only, .may_overlap = true};
 
 /// A pipeline, its virtual clock, and what its listener has heard.
 struct World {
@@ -21,6 +24,10 @@ struct World {
   [[nodiscard]] Metrics metrics() { return pipeline.metrics(now); }
   [[nodiscard]] Results evidence() { return pipeline.breaker().status(now).results; }
   [[nodiscard]] std::uint64_t not_retried(NoRetry cause) { return metrics().counts.not_retried(cause); }
+  [[nodiscard]] std::uint64_t not_hedged(NoHedge cause) { return metrics().counts.not_hedged(cause); }
+
+  /// Makes calls that each succeed after `latency`.
+  void warm_up(int calls, Duration latency);
 
   Instant now = t0;
   Random seeds{1};
@@ -100,6 +107,27 @@ class Driver {
     return attempts.size();
   }
 
+  /// Lets each attempt succeed after the time that `draw_latency` gives it, and returns how long the call
+  /// took.
+  Duration serve(const std::function<Duration()>& draw_latency) {
+    const Instant start = now_;
+    std::vector<Instant> replies;
+    while (answers == 0) {
+      while (replies.size() < attempts.size()) replies.push_back(after(now_, draw_latency()));
+      for (const Attempt& attempt : attempts) {
+        if (attempt.cancelled) replies.at(attempt.number - 1) = never;
+      }
+      const auto first = std::ranges::min_element(replies);
+      if (first == replies.end() || *first >= call.next_wake()) {
+        wake();
+      } else {
+        now_ = *first;
+        end(Outcome::success(), static_cast<std::uint32_t>(first - replies.begin()) + 1);
+      }
+    }
+    return now_ - start;
+  }
+
   [[nodiscard]] std::uint32_t latest() const { return static_cast<std::uint32_t>(attempts.size()); }
 
   /// Why the call ended; nothing until it has been answered.
@@ -115,5 +143,13 @@ class Driver {
  private:
   Instant& now_;
 };
+
+inline void World::warm_up(int calls, Duration latency) {
+  for (int i = 0; i < calls; ++i) {
+    Driver read{*this};
+    read.pass(latency);
+    read.end(Outcome::success());
+  }
+}
 
 }  // namespace ballast::test

@@ -43,6 +43,21 @@ TEST(Settings, AKeyThatWouldHaveNoEffectIsAFlaw) {
   EXPECT_EQ(flawed_keys({.breaker = {.window = 19}}), "breaker.window");
 }
 
+TEST(Settings, HedgingAndTenantsHaveFlawsToo) {
+  EXPECT_EQ(flawed_keys({.hedge = {.after = Percentile{95}, .budget = 0}}), "hedge.budget hedge.after");
+  EXPECT_EQ(flawed_keys({.hedge = {.after = 1s, .tied = true}}), "hedge.after");
+  EXPECT_EQ(flawed_keys({.bulkhead = {.total = 5}}), "bulkhead.total");
+  EXPECT_EQ(flawed_keys({.bulkhead = {.per = "a"}, .retry = {.per = "b"}}), "retry.per");
+  EXPECT_EQ(flawed_keys({.tenants = {{.name = "a", .limit = 1}}}), "tenants");
+  EXPECT_EQ(flawed_keys({.tenants = {{.name = "a"}, {.name = "a"}}}), "tenants");
+}
+
+// `.retry = false` would otherwise set the stage's first number.
+template <class Stage>
+concept TakesABool = requires { Stage{false}; };
+static_assert(!TakesABool<RateLimitSettings> && !TakesABool<BreakerSettings> &&
+              !TakesABool<BulkheadSettings> && !TakesABool<RetrySettings> && !TakesABool<HedgeSettings>);
+
 TEST(Settings, APipelineRefusesFlaws) {
   EXPECT_THROW(Pipeline({.connect_timeout = -1s}), std::invalid_argument);
 }

@@ -4,6 +4,7 @@
 
 #include <boost/asio/deferred.hpp>
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/use_future.hpp>
 
@@ -23,6 +24,13 @@ asio::awaitable<Answer> wait_for(asio::steady_timer& gate, bool deaf) {
   if (deaf) co_await asio::this_coro::reset_cancellation_state(asio::disable_cancellation{});
   co_await gate.async_wait(asio::use_awaitable);
   co_return 1;
+}
+
+/// Cancelling the gate opens it.
+asio::awaitable<Answer> give_once_opened(asio::steady_timer& gate, int value) {
+  boost::system::error_code opened;
+  co_await gate.async_wait(asio::redirect_error(asio::use_awaitable, opened));
+  co_return value;
 }
 
 class Asio : public InVirtualTime {
@@ -137,6 +145,64 @@ TEST_F(Asio, DestroyingTheContextFreesThePermit) {
   }
   EXPECT_EQ(permits_in_use(policy), 0);
   EXPECT_EQ(clock.pending(), 0);
+}
+
+TEST_F(Asio, EitherOfAHedgedPairCanWinAndTheOtherIsStopped) {
+  for (const std::uint32_t winner : {0U, 1U}) {
+    const Policy policy = make({.endpoints = {"a", "b"}, .hedge = {.after = 20ms}});
+    std::array gates{asio::steady_timer{context, never}, asio::steady_timer{context, never}};
+    std::vector<std::stop_token> stops;
+    result.reset();
+    call(policy, read_only, [&](const Attempt& attempt) {
+      stops.push_back(attempt.stop_token());
+      return give_once_opened(gates.at(attempt.number - 1), static_cast<int>(attempt.number));
+    });
+    pass();
+    pass(20ms);
+    ASSERT_EQ(stops.size(), 2);
+    EXPECT_FALSE(stops[0].stop_requested() || stops[1].stop_requested());
+    gates.at(winner).cancel();
+    context.run();
+    EXPECT_EQ(result.value().value(), winner + 1);
+    EXPECT_TRUE(stops[1 - winner].stop_requested());
+    EXPECT_EQ(permits_in_use(policy), 0);
+  }
+}
+
+TEST_F(Asio, TiedAttemptsNameEachOtherInTheirHeaders) {
+  std::vector<std::string> endpoints;
+  std::vector<std::string> ties;
+  call(make({.endpoints = {"a", "b"}, .hedge = {.tied = true}}), read_only, [&](const Attempt& attempt) {
+    endpoints.emplace_back(attempt.endpoint.name);
+    attempt.write_headers([&](std::string_view name, std::string_view value) {
+      if (name == "Ballast-Tie") ties.emplace_back(value);
+    });
+    return give(attempt.is_hedge() ? Answer{2} : std::unexpected{Outcome::tie_lost()});
+  });
+  context.run();
+  EXPECT_EQ(result.value().value(), 2);
+  const std::string id = ties.at(0).substr(0, ties[0].find(';'));
+  EXPECT_THAT(ties, testing::ElementsAre(id + ";0;" + endpoints.at(1), id + ";1;" + endpoints.at(0)));
+}
+
+TEST_F(Asio, AStopTokenThatHasFiredStartsNothingOnAnyThread) {
+  const Policy policy = make();
+  std::stop_source caller;
+  caller.request_stop();
+  const Coroutine callee = [](const Attempt&) { return give(1); };
+  std::atomic<int> cancelled = 0;
+  auto work = asio::make_work_guard(context);
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads) thread = std::jthread{[&] { context.run(); }};
+  for (int i = 0; i < 500; ++i) {
+    async_call(context.get_executor(), policy, {.stop = caller.get_token()}, callee,
+               [&](const Result<int>& given) {
+                 cancelled += given.reason() == Reason::cancelled && given.attempts() == 0 ? 1 : 0;
+               });
+  }
+  work.reset();
+  threads.clear();
+  EXPECT_EQ(cancelled, 500);
 }
 
 TEST(AsioThreads, DeferredOperationsQueueForPermitsAndTimeOut) {

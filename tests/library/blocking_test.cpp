@@ -183,5 +183,33 @@ TEST(BlockingThreads, ForcedUnwindingPassesThroughAndFreesThePermit) {
   EXPECT_EQ(permits_in_use(policy), 0);
 }
 
+using Limits = InVirtualTime;
+
+TEST_F(Limits, AreKeptForEachTenant) {
+  const Policy policy = make({.rate_limit = {.rate = per_second(1), .per = "tenant"}});
+  EXPECT_TRUE(policy.call({.tenant = "one"}, [] {}));
+  EXPECT_EQ(policy.call({.tenant = std::string{"one"}}, [] {}).reason(), Reason::rate_limited);
+  EXPECT_TRUE(policy.call({.tenant = "two"}, [] {}));
+}
+
+using Switches = InVirtualTime;
+
+TEST_F(Switches, ForceTheFallbackOnOrOffForAWhile) {
+  const Policy policy = make();
+  const auto live = [] { return 1; };
+  const auto cached = [] { return 2; };
+  policy.force_fallback(FallbackForce::active, 1min);
+  EXPECT_EQ(policy.call(live, cached).reason(), Reason::fallback_forced);
+  EXPECT_EQ(policy.call(live).value(), 1);
+  clock.advance(1min);
+  EXPECT_EQ(policy.metrics().fallback.active_for, 1min);
+  EXPECT_EQ(policy.call(live, cached).value(), 1);
+
+  policy.force_fallback(FallbackForce::disabled);
+  EXPECT_FALSE(policy.call(read_only, flaky, cached));
+  policy.force_fallback(FallbackForce::none);
+  EXPECT_EQ(policy.call(read_only, flaky, cached).value(), 2);
+}
+
 }  // namespace
 }  // namespace ballast

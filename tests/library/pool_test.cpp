@@ -98,6 +98,34 @@ TEST_F(Pool, FallsBackWithThePermitFree) {
   EXPECT_EQ(*result, 0);
 }
 
+TEST_F(Pool, AHedgeOvertakesTheFirstAttemptWhoseStopTokenFires) {
+  const Policy policy = make({.endpoints = {"a", "b"}, .hedge = {.after = 20ms}});
+  const ThreadPool two{2};
+  const auto callee = [](const Attempt& attempt, const ManualClock& time,
+                         const std::shared_future<void>& gate) {
+    if (attempt.is_hedge()) return 2;
+    time.advance(20ms);
+    await([&] { return attempt.stop_token().stop_requested(); });
+    gate.wait();
+    return 1;
+  };
+  EXPECT_EQ(policy.call(read_only, two.isolate(callee, clock, released)).value(), 2);
+  EXPECT_EQ(policy.metrics().counts.hedges_won, 1);
+  EXPECT_GT(permits_in_use(policy), 0);
+  release.set_value();
+  await([&] { return two.busy() == 0; });
+  EXPECT_EQ(permits_in_use(policy), 0);
+}
+
+TEST_F(Pool, ACopyThatFindsNoThreadLeavesTheCallToTheFirst) {
+  const Policy policy = make({.hedge = {.tied = true}});
+  const auto callee = [](const Attempt& attempt) { return attempt.number == 1 ? flaky() : Answer{7}; };
+  for (int i = 0; i < 5; ++i) {
+    EXPECT_EQ(policy.call(read_only, pool.isolate(callee)).value(), 7);
+    await([&] { return pool.busy() == 0; });
+  }
+}
+
 TEST_F(Pool, NeedsAThread) {
   EXPECT_THROW(ThreadPool{0}, std::invalid_argument);
   const auto orphan = ThreadPool{1}.isolate([] {});
