@@ -8,6 +8,8 @@ function(ballast_example name uses)
 endfunction()
 
 ballast_example(blocking ballast::ballast)
+ballast_example(first_call ballast::ballast)
+ballast_example(hedging ballast::ballast)
 ballast_example(thread_pool ballast::ballast)
 ballast_example(virtual_time ballast::ballast)
 if(BALLAST_ASIO)
