@@ -6,10 +6,17 @@ from pathlib import Path
 
 import cpu
 import memory
+import overload
 import sick_replica
+import storm
+import stragglers
+import tied
 from servers import BALLAST, PROXIES, Servers
 
-MEASURES = {"cpu": cpu.measure, "memory": memory.measure, "sick-replica": sick_replica.measure}
+MEASURES = {
+    "cpu": cpu.measure, "memory": memory.measure, "sick-replica": sick_replica.measure, "storm": storm.measure,
+    "stragglers": stragglers.measure, "overload": overload.measure, "tied": tied.measure,
+}
 
 
 def main() -> None:
