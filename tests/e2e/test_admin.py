@@ -1,5 +1,6 @@
 """The admin port: its pages, its metrics and its status."""
 
+import contextlib
 import json
 import re
 import signal
@@ -29,6 +30,17 @@ def metric(sidecar, name, by=None, **labels):
 
 def status(sidecar):
     return json.loads(sidecar.admin.call(target="/api/status").body)
+
+
+def first_route(sidecar):
+    return status(sidecar)["dependencies"][0]["routes"][0]
+
+
+def table(rig, sidecar, heading):
+    """The words of each row in the table of `ballast status` that has this heading."""
+    tables = [part.splitlines() for part in rig.ballast("status", sidecar.path).stdout.split("\n\n")]
+    [rows] = [rows for headings, *rows in tables if heading in headings]
+    return [row.split() for row in rows]
 
 
 def test_pages_can_only_be_read(rig):
@@ -110,6 +122,103 @@ def test_an_open_breaker_and_its_fallbacks_show(rig):
     assert [metric(sidecar, name) for name in names] == [1, 0, 1, 5]
     assert status(sidecar)["dependencies"][0]["routes"][0]["breaker"] == {
         "state": "open", "window_calls": 2, "failure_rate": 1, "slow_rate": 0, "times_opened": 1}
+    eventually(lambda: "open; of the 2 calls that tripped it, 100% failed and 0% were slow" in sidecar.stderr)
+
+
+def test_the_time_on_a_fallback_ends_with_the_recovery(rig):
+    sidecar = rig.proxy(rig.backend(in_turn(reply(500), reply())), retry=False, fallback=[{"static": {"body": "x"}}])
+    assert metric(sidecar, "fallback_active_seconds") == 0
+    assert sidecar.call().body == b"x"
+    eventually(lambda: first_route(sidecar)["fallback_active_seconds"] > 0.1)
+    eventually(lambda: sidecar.call().body == b"ok" and metric(sidecar, "fallback_active_seconds") == 0)
+
+
+def test_a_hedge_that_wins_shows(rig):
+    backend = rig.listener()
+    sidecar = rig.proxy(backend, timeout="10m", hedge={"after": "20ms"})
+    assert first_route(sidecar)["hedge"]["win_rate"] is None
+    client = sidecar.begin()
+    backend.take_request()
+    backend.take_request().send(reply())
+    assert client.read_reply().status == 200
+
+    names = ["hedges_total", "hedges_won_total", "hedge_delay_seconds", "ties_broken_total"]
+    assert [metric(sidecar, name) for name in names] == [1, 1, 0.02, 0]
+    assert 9 <= metric(sidecar, "hedge_budget_tokens") < 10 and metric(sidecar, "hedge_win_ratio") > 0
+    hedge = first_route(sidecar)["hedge"]
+    assert (hedge["sent"], hedge["won"], sum(hedge["refused"].values())) == (1, 1, 0)
+    assert table(rig, sidecar, "HEDGES")[0][:4] == ["inventory", "(all)", "1", "1"]
+
+
+def test_a_hedge_that_is_not_sent_shows_its_cause(rig):
+    sidecar = rig.proxy(rig.backend(answer(delay=0.1)), hedge={"after": "1ms", "budget": "1%"})
+    eventually(lambda: sidecar.call() and metric(sidecar, "hedges_refused_total", by="cause"))
+    [(cause, count)] = metric(sidecar, "hedges_refused_total", by="cause").items()
+    assert first_route(sidecar)["hedge"]["refused"][cause] == count
+    assert table(rig, sidecar, "HEDGES")[0][-2:] == [cause, f"{count:.0f}"]
+
+
+def test_observed_refusals_show(rig):
+    sidecar = rig.proxy(rig.backend(), mode="observe", rate_limit={"rate": "1/h", "burst": 1})
+    assert [got.status for got in sidecar.calls(4)] == [200] * 4
+    assert metric(sidecar, "would_refuse_total", by="reason") == {"rate-limited": 3}
+    assert table(rig, sidecar, "WOULD HAVE REFUSED") == [["inventory", "(all)", "rate-limited", "3"]]
+
+
+def test_tenants_are_counted_and_never_named(rig):
+    limit = {"rate": "100/h", "burst": 100, "per": "header:X-Tenant"}
+    sidecar = rig.proxy(rig.backend(), rate_limit=limit, max_tenants=64)
+    for n in range(100):
+        sidecar.call(fields={"X-Tenant": f"customer-{n}"})
+    tracked, overflowed = metric(sidecar, "tenants_tracked"), metric(sidecar, "tenant_overflows_total")
+    assert 0 < tracked <= 64 and tracked + overflowed == 100
+    assert table(rig, sidecar, "TENANTS") == [["inventory", "(all)", f"{tracked:.0f}", f"{overflowed:.0f}"]]
+    assert not [page for page in PAGES if b"customer" in sidecar.admin.call(target=page).body]
+
+
+def test_an_adaptive_limit_shows_its_value(rig):
+    sidecar = rig.proxy(rig.backend(), bulkhead={"limit": "adaptive"})
+    assert 0 < metric(sidecar, "bulkhead_permits") == first_route(sidecar)["bulkhead"]["limit"] < 1024
+
+
+@pytest.mark.parametrize("replies, state", [
+    ([reply(500)], "failing"), ([reply(), reply(500)], "failing"), ([reply(429)], "in-use"),
+    ([reply(500), reply()], "in-use"),
+])
+def test_a_penalty_is_not_shown_as_a_latency(rig, replies, state):
+    sidecar = rig.proxy(rig.backend(in_turn(*replies)), retry=False)
+    sidecar.calls(7)
+    [row] = table(rig, sidecar, "ENDPOINT")
+    assert (row[2], row[-1]) == (state, "-")
+    assert metric(sidecar, "endpoint_cost_seconds") > 0.1
+    assert metric(sidecar, "endpoint_latency_seconds", by="endpoint") == {}
+
+
+def test_an_ejected_endpoint_has_no_failure_rate(rig):
+    # A dead endpoint is passed over for one that is idle, so the healthy one is slow too.
+    sidecar = rig.proxy(free_address(), rig.backend(answer(delay=1)))
+    eventually(lambda: sidecar.together(50) and metric(sidecar, "endpoint_ejected", by="endpoint"))
+    dead, healthy = table(rig, sidecar, "ENDPOINT")
+    assert (dead[2], dead[5], dead[-1]) == ("ejected", "-", "-")
+    assert (healthy[2], healthy[5]) == ("in-use", "0%") and float(healthy[-1].removesuffix("s")) >= 1
+
+
+@pytest.mark.parametrize("opening", [b"", b"GET /rea", request(target="/ready")])
+def test_idle_clients_neither_starve_the_proxy_nor_lock_out_ready(rig, opening):
+    probe = Client(free_address())
+    sidecar = rig.sidecar(
+        ["prlimit", "--nofile=256:256"], probe=str(probe.address), head_timeout="10m",
+        dependencies={"d": section(rig.backend())})
+    rig.callback(probe.close)
+    descriptors = Path(f"/proc/{sidecar.process.pid}/fd")
+    before = len(list(descriptors.iterdir()))
+    for port in (probe, sidecar.admin):
+        for _ in range(300):
+            with contextlib.suppress(ConnectionError):
+                port.connect().send(opening)
+        assert port.call(target="/ready").status == 200
+    assert len(list(descriptors.iterdir())) - before <= 256 / 8 / 4
+    assert sidecar.call().status == 200
 
 
 def test_permits_and_waiters_show(rig):
@@ -126,9 +235,10 @@ def test_permits_and_waiters_show(rig):
 
 def test_a_stage_that_is_off_has_no_figures(rig):
     sidecar = rig.proxy(rig.backend(), breaker=False, bulkhead=False, retry=False)
-    assert not [family.name for family in families(sidecar) if re.search("breaker|bulkhead|budget", family.name)]
+    assert not [one.name for one in families(sidecar) if re.search("breaker|bulkhead|budget|hedge|tenant", one.name)]
     [route] = status(sidecar)["dependencies"][0]["routes"]
-    assert [route[key] for key in ("breaker", "bulkhead", "retry_tokens", "p50_seconds")] == [None] * 4
+    absent = ["breaker", "bulkhead", "retry_tokens", "hedge", "tenants", "p50_seconds"]
+    assert [route[key] for key in absent] == [None] * 6
 
 
 def test_names_stay_text(rig):
@@ -152,7 +262,11 @@ def test_many_dependencies_give_distinct_series_on_the_probe_port(rig):
 
 
 def test_the_manual_lists_every_metric_with_its_type(rig):
-    sidecar = rig.sidecar(access_log="stdout", dependencies={"d": section(rig.backend())})
+    everything = section(
+        rig.backend(answer(delay=0.05)), hedge={"after": "1ms"}, force={"breaker": "closed"},
+        rate_limit={"rate": "100/s", "per": "address"})
+    sidecar = rig.sidecar(access_log="stdout", dependencies={"d": everything})
+    eventually(lambda: sidecar.call() and metric(sidecar, "hedges_total"))
     served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())
     manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
     assert sorted(served) == sorted(re.findall(r"^\| `(ballast_\w+)` \| (\w+)", manual, re.MULTILINE))

@@ -21,17 +21,31 @@ def default_admin():
 
 def test_help_and_version(rig):
     usage, version = rig.ballast("--help"), rig.ballast("--version")
-    assert usage.returncode == 0 and {"run", "status", "demo"} <= set(usage.stdout.split())
+    assert usage.returncode == 0 and {"run", "status", "switch", "demo"} <= set(usage.stdout.split())
     assert version.returncode == 0 and re.fullmatch(r"ballast \d+\.\d+\.\d+\n", version.stdout)
+
+
+@pytest.mark.parametrize("command", [[], ["switch"]])
+def test_help_is_also_a_command(rig, command):
+    done = rig.ballast("help", *command)
+    assert (done.returncode, done.stdout) == (0, rig.ballast(*command, "--help").stdout)
+
+
+def test_the_help_of_demo_lists_its_scenes(rig):
+    listed = rig.ballast("demo", "--help").stdout.split("Scenes: ")[1].strip()
+    assert ", " in listed and f"choose from {listed}\n" in rig.ballast("demo", "none").stderr
 
 
 @pytest.mark.parametrize("arguments, word", [
     ([], "Usage"),
-    (["fly"], "fly"),
+    (["fly", "x"], "unknown command `fly`. The commands are run, status, switch"),
+    (["help", "fly"], "unknown command `fly`"),
+    (["stauts", "x"], "Did you mean `status`?"),
+    (["a.yaml"], "`ballast run FILE`"),
     (["run"], "FILE"),
     (["run", "a", "second"], "second"),
-    (["run", "missing.yaml"], "missing.yaml:1:"),
-    (["status", "missing.yaml"], "missing.yaml:1:"),
+    (["run", "missing.yaml"], "missing.yaml:"),
+    (["status", "missing.yaml"], "missing.yaml:"),
     (["status", "--admin", "no port"], "--admin"),
     (["status", "--admin", "", "file"], "--admin"),
     (["demo", "--seconds", "soon"], "--seconds"),
@@ -62,7 +76,7 @@ def test_status_shows_aligned_tables(rig):
     title, routes, endpoints = (part.splitlines() for part in done.stdout.split("\n\n"))
     assert done.returncode == 0 and title[0].startswith("orders: ready")
     assert routes[1].split() == ["在庫", "(all)", "open", "5", "2", "3", "0", "0", "0/1024", "-", "-"]
-    assert endpoints[1].split()[:6] == ["在庫", *sick["endpoints"], "in", "use", "2", "2"]
+    assert endpoints[1].split()[:5] == ["在庫", *sick["endpoints"], "failing", "2", "2"]
     for table, rows in ((routes, 4), (endpoints, 3)):
         assert [len(line.replace("在庫", "wide")) for line in table] == [len(table[0])] * rows
 
@@ -72,6 +86,11 @@ def test_status_as_json(rig):
     sidecar.call()
     done = rig.ballast("status", "--admin", str(sidecar.admin.address), "--json")
     assert json.loads(done.stdout)["dependencies"][0]["routes"][0]["calls"]["ok"] == 1
+
+
+def test_status_takes_an_address_in_place_of_a_file(rig):
+    done = rig.ballast("status", str(rig.proxy(rig.backend()).admin.address))
+    assert done.returncode == 0 and done.stdout.startswith("orders: ready")
 
 
 def test_status_does_not_pass_off_another_sidecar(rig):

@@ -6,6 +6,8 @@
 
 namespace ballast::cli {
 
+void complain(std::string_view message) { std::cerr << "ballast: " << message << '\n'; }
+
 std::optional<config::File> load_or_complain(const std::string& path) {
   auto file = config::load(path);
   if (file) return std::move(*file);

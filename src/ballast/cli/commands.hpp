@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "ballast/config/model.hpp"
 
@@ -16,14 +18,29 @@ inline constexpr int exit_misuse = 2;
 
 int run(const std::string& path);
 
-struct StatusOptions {
+/// Which sidecar to ask, and how to print its answer.
+struct AdminOptions {
   /// With neither, the default admin address is asked.
   std::optional<std::string> admin{};
   std::optional<std::string> file{};
   bool json = false;
 };
 
-int status(const StatusOptions& options);
+/// A `file` that does not exist may be an admin address instead.
+int status(AdminOptions options);
+
+struct SwitchOptions {
+  /// The dependency, the stage and the position; or none, to list the overrides.
+  std::vector<std::string> words{};
+  std::optional<std::string> route{};
+  std::optional<std::string> span{};
+  AdminOptions sidecar{};
+};
+
+int set_switch(const SwitchOptions& options);
+
+/// Prints a message on standard error, after the program's name.
+void complain(std::string_view message);
 
 /// Loads a file, or prints all its problems on standard error.
 [[nodiscard]] std::optional<config::File> load_or_complain(const std::string& path);

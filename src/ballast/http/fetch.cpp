@@ -55,6 +55,9 @@ void Fetch::send() {
   Head head;
   head.method = request_.method;
   head.target = request_.target;
+  for (const auto& [name, value] : request_.fields) {
+    head.fields.push_back({.name = name, .value = value, .known = recognise(name)});
+  }
   head.has_body = !request_.body.empty();
   if (head.has_body || (head.method != "GET" && head.method != "HEAD")) head.length = request_.body.size();
   stream_->send(head, {});

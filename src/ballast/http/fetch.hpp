@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "ballast/http/pool.hpp"
 
@@ -18,6 +20,8 @@ class Fetch final : net::Watcher, Pinned {
   struct Request {
     std::string method = "GET";
     std::string target = "/";
+    /// Names and values, which must be valid in a head.
+    std::vector<std::pair<std::string, std::string>> fields{};
     std::string body{};
     /// From connecting to the reply's last byte.
     Duration timeout = std::chrono::seconds{5};

@@ -18,19 +18,24 @@ constexpr Ip ipv6_loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
 bool is_ipv4(const Ip& ip) { return std::memcmp(ip.data(), mapped_ipv4.data(), ipv4_offset) == 0; }
 
-}  // namespace
-
-Ip peer_of(const Descriptor& socket) {
-  sockaddr_in6 peer{};
-  socklen_t size = sizeof peer;
-  ::getpeername(socket.number(), reinterpret_cast<sockaddr*>(&peer), &size);
-  if (peer.sin6_family != AF_INET) return std::bit_cast<Ip>(peer.sin6_addr);
+/// `ask` is `getpeername` or `getsockname`.
+Ip ip_from(auto ask, const Descriptor& socket) {
+  sockaddr_in6 end{};
+  socklen_t size = sizeof end;
+  ask(socket.number(), reinterpret_cast<sockaddr*>(&end), &size);
+  if (end.sin6_family != AF_INET) return std::bit_cast<Ip>(end.sin6_addr);
   sockaddr_in old_style{};
-  std::memcpy(&old_style, &peer, sizeof old_style);
+  std::memcpy(&old_style, &end, sizeof old_style);
   Ip ip = mapped_ipv4;
   std::memcpy(&ip[ipv4_offset], &old_style.sin_addr, sizeof old_style.sin_addr);
   return ip;
 }
+
+}  // namespace
+
+Ip peer_of(const Descriptor& socket) { return ip_from(::getpeername, socket); }
+
+Ip local_ip_of(const Descriptor& socket) { return ip_from(::getsockname, socket); }
 
 bool is_loopback(const Ip& ip) {
   return is_ipv4(ip) ? ip[ipv4_offset] == IN_LOOPBACKNET : ip == ipv6_loopback;

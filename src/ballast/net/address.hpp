@@ -17,6 +17,7 @@ using Ip = std::array<std::uint8_t, 16>;
 
 /// All zeros if the socket is no longer connected.
 [[nodiscard]] Ip peer_of(const Descriptor& socket);
+[[nodiscard]] Ip local_ip_of(const Descriptor& socket);
 [[nodiscard]] bool is_loopback(const Ip& ip);
 [[nodiscard]] std::string to_string(const Ip& ip);
 

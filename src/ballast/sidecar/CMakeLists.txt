@@ -8,9 +8,16 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core
 ballast_layer(sidecar UNITY
   SOURCES
     access_log.cpp
+    admin/guard.cpp
+    admin/lobby.cpp
     admin/metrics.cpp
+    admin/order.cpp
+    admin/order_taker.cpp
     admin/port.cpp
+    admin/reply.cpp
+    admin/snapshot.cpp
     admin/status.cpp
+    admin/switchboard.cpp
     crew.cpp
     dependency.cpp
     fallback/copy.cpp

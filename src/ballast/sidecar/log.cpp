@@ -32,11 +32,17 @@ void log_info(std::string_view message) { logger().info(message); }
 void log_warning(std::string_view message) { logger().warn(message); }
 
 void log_event(const Event& event) {
-  if (event.kind == Event::Kind::breaker_changed) {
-    logger().log(event.breaker == BreakerState::open ? spdlog::level::warn : spdlog::level::info,
-                 "{}: the breaker is {}", event.policy, name_of(event.breaker));
-  } else if (event.kind == Event::Kind::endpoint_ejected) {
+  if (event.kind == Event::Kind::endpoint_ejected) {
     logger().warn("{}: {} fails more than its peers and is ejected", event.policy, event.endpoint);
+  }
+  if (event.kind != Event::Kind::breaker_changed) return;
+  if (event.breaker == BreakerState::open) {
+    logger().warn(
+        "{}: the breaker is open; of the {} calls that tripped it, {:.0f}% failed and {:.0f}% were slow",
+        event.policy, event.results.calls, 100 * event.results.failure_rate(),
+        100 * event.results.slow_rate());
+  } else if (event.breaker == BreakerState::closed || event.breaker == BreakerState::half_open) {
+    logger().info("{}: the breaker is {}", event.policy, name_of(event.breaker));
   }
 }
 

@@ -68,6 +68,16 @@ std::vector<net::Descriptor> open_admin(const config::File& file) {
   }
 }
 
+admin::Guard guard_for(std::span<const net::Descriptor> sockets, const config::File& file) {
+  if (sockets.empty()) return {{}, {}, {}};
+  admin::Guard guard{sockets, file.admin->host, admin::token_from_environment()};
+  if (guard.refuses_all_changes()) {
+    log_warning(fmt::format("admin: other hosts can reach it and {} is not set, so it takes no orders",
+                            admin::token_variable));
+  }
+  return guard;
+}
+
 /// What is left is to flush the logs, and a reader who has stopped reading must not keep the process alive.
 void limit_exit() {
   std::signal(SIGALRM, [](int /*number*/) { std::_Exit(EXIT_SUCCESS); });
@@ -108,8 +118,10 @@ void run(const config::File& file) {
     dependencies.emplace_back(dependency, false, shared);
 
   const auto access_log = file.access_log ? std::make_unique<AccessLog>(*file.access_log) : nullptr;
+  admin::Switchboard switchboard{loop, dependencies};
   admin::Overview overview{.file = file,
                            .dependencies = dependencies,
+                           .switchboard = switchboard,
                            .access_log = access_log.get(),
                            .threads = file.threads.value_or(uv_available_parallelism()),
                            .started = loop.now()};
@@ -118,8 +130,10 @@ void run(const config::File& file) {
   // because its default yields to any address that the file names.
   const http::Patience patience{.head = file.head_timeout, .keep_alive = file.keep_alive};
   std::vector<Crew::Door> doors = open_doors(dependencies);
-  admin::Port probe{loop, open_probe(file), patience, overview, admin::Audience::anyone};
-  admin::Port admin{loop, open_admin(file), patience, overview, admin::Audience::operators};
+  admin::Port probe{loop, open_probe(file), patience, overview};
+  std::vector<net::Descriptor> admin_sockets = open_admin(file);
+  admin::Guard guard = guard_for(admin_sockets, file);
+  admin::Port admin{loop, std::move(admin_sockets), patience, overview, std::move(guard)};
   Crew crew{overview.threads, std::move(doors), dependencies, patience, access_log.get()};
   mask_stop_signals(SIG_UNBLOCK);
   loop.run();

@@ -1,11 +1,13 @@
 #include "ballast/sidecar/admin/metrics.hpp"
 
 #include <array>
+#include <limits>
 #include <sstream>
 
 #include <prometheus/text_serializer.h>
 
 #include "ballast/sidecar/admin/samples.hpp"
+#include "ballast/sidecar/admin/snapshot.hpp"
 #include "ballast/sidecar/admin/version.hpp"
 
 namespace ballast::sidecar::admin {
@@ -31,6 +33,16 @@ void read_refusals(const Metrics& route, Samples& out) {
   }
 }
 
+void read_would_refuse(const Metrics& route, Samples& out) {
+  for (const Reason reason : observable_refusals) {
+    out.add(route.counts.would_have_ended(reason), "reason", name_of(reason));
+  }
+}
+
+void read_time_left(const Override& held, Samples& out) {
+  out.add(held.left == forever ? std::numeric_limits<double>::infinity() : in_seconds(held.left));
+}
+
 void read_state(const BreakerStatus& breaker, Samples& out) {
   for (const std::string_view state : breaker_state_names) {
     out.add(state == name_of(breaker.state), "state", state);
@@ -54,8 +66,11 @@ constexpr auto route_metrics = std::to_array<Metric<Metrics>>({
     {counter, "calls_total", "Calls that have ended, by why they did, before any fallback.",
      [](auto& route, auto& out) { out.add_each(route.counts.calls, "reason", reason_names); }},
     {counter, "refusals_total", "Calls that Ballast refused, by why it did.", read_refusals},
+    {counter, "would_refuse_total", "Refusals that a stage in observe mode only counted, by reason.", read_would_refuse},
     {counter, "fallbacks_total", "Calls that a fallback answered.",
      [](auto& route, auto& out) { out.add(route.counts.fallbacks); }},
+    {gauge, "fallback_active_seconds", "How long fallbacks have been answering; 0 if they are not.",
+     [](auto& route, auto& out) { out.add(route.fallback.active_for); }},
     {histogram, "call_duration_seconds", "How long the calls that made an attempt took.",
      [](auto& route, auto& out) { out.add_latencies(route.counts); }},
     {counter, "attempts_total", "Attempts of the calls that have ended.",
@@ -72,6 +87,36 @@ constexpr auto route_metrics = std::to_array<Metric<Metrics>>({
      [](auto& route, auto& out) { out.add(route.streams); }},
 });
 
+constexpr auto hedge_metrics = std::to_array<Metric<Metrics>>({
+    {counter, "hedges_total", "Second copies of reads that were sent.",
+     [](auto& route, auto& out) { out.add(route.counts.hedges); }},
+    {counter, "hedges_won_total", "Hedges whose reply was the call's answer.",
+     [](auto& route, auto& out) { out.add(route.counts.hedges_won); }},
+    {gauge, "hedge_win_ratio", "The share of roughly the last sixteen hedges that won.",
+     [](auto& route, auto& out) { if (route.counts.hedges > 0) out.add(route.hedge->win_rate); }},
+    {counter, "hedges_refused_total", "Hedges that were due and were not sent, by why not.",
+     [](auto& route, auto& out) { out.add_each(route.counts.hedges_refused, "cause", no_hedge_names); }},
+    {gauge, "hedge_delay_seconds", "How long a first attempt gets by itself.",
+     [](auto& route, auto& out) { out.add(route.hedge->delay); }},
+    {gauge, "hedge_budget_tokens", "Hedges that the budget would pay for now.",
+     [](auto& route, auto& out) { out.add(route.hedge->tokens); }},
+    {counter, "ties_broken_total", "Tied pairs of which one copy never ran.",
+     [](auto& route, auto& out) { out.add(route.counts.ties_broken); }},
+});
+
+constexpr auto tenant_metrics = std::to_array<Metric<TenantTableStatus>>({
+    {gauge, "tenants_tracked", "Tenants in the fullest of the stages' tables.",
+     [](auto& table, auto& out) { out.add(table.tracked); }},
+    {counter, "tenant_overflows_total", "Times that a call found a table full, and shared one limit.",
+     [](auto& table, auto& out) { out.add(table.overflowed); }},
+});
+
+constexpr auto override_metrics = std::to_array<Metric<Override>>({
+    {gauge, "forced", "1 for each breaker or fallback that is forced.",
+     [](auto& /*held*/, auto& out) { out.add(1); }},
+    {gauge, "forced_remaining_seconds", "The time until the override expires; +Inf if it does not.", read_time_left},
+});
+
 constexpr auto breaker_metrics = std::to_array<Metric<BreakerStatus>>({
     {gauge, "breaker_state", "1 for the state that the breaker is in, and 0 for the others.", read_state},
     {gauge, "breaker_failure_ratio", "The share of the calls in the breaker's window that failed.",
@@ -85,7 +130,7 @@ constexpr auto breaker_metrics = std::to_array<Metric<BreakerStatus>>({
 });
 
 constexpr auto bulkhead_metrics = std::to_array<Metric<BulkheadStatus>>({
-    {gauge, "bulkhead_permits", "Calls that may run at once.",
+    {gauge, "bulkhead_permits", "Calls that may run at once; of an adaptive limit, its value now.",
      [](auto& bulkhead, auto& out) { out.add(bulkhead.limit); }},
     {gauge, "bulkhead_free_permits", "Permits that no call holds.",
      [](auto& bulkhead, auto& out) { out.add(bulkhead.free_permits()); }},
@@ -93,21 +138,23 @@ constexpr auto bulkhead_metrics = std::to_array<Metric<BulkheadStatus>>({
      [](auto& bulkhead, auto& out) { out.add(bulkhead.waiting); }},
 });
 
-constexpr auto endpoint_metrics = std::to_array<Metric<EndpointStatus>>({
+constexpr auto endpoint_metrics = std::to_array<Metric<EndpointView>>({
     {gauge, "endpoint_ejected", "1 while the endpoint is ejected.",
-     [](auto& endpoint, auto& out) { out.add(endpoint.ejected); }},
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.ejected); }},
     {counter, "endpoint_ejections_total", "Times that the endpoint was ejected.",
-     [](auto& endpoint, auto& out) { out.add(endpoint.ejections); }},
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.ejections); }},
     {gauge, "endpoint_attempts_in_flight", "Attempts that the endpoint is working on.",
-     [](auto& endpoint, auto& out) { out.add(endpoint.in_flight); }},
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.in_flight); }},
     {counter, "endpoint_attempts_total", "Attempts that went to the endpoint.",
-     [](auto& endpoint, auto& out) { out.add(endpoint.attempts); }},
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.attempts); }},
     {counter, "endpoint_failures_total", "Attempts that failed there.",
-     [](auto& endpoint, auto& out) { out.add(endpoint.failures); }},
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.failures); }},
     {gauge, "endpoint_failure_ratio", "The share of roughly its last ten attempts that failed.",
      [](auto& endpoint, auto& out) { out.add(endpoint.failure_rate); }},
-    {gauge, "endpoint_latency_seconds", "The estimate by which it is chosen; a failure counts as slow.",
+    {gauge, "endpoint_latency_seconds", "Its recent latency, unless bad replies hide that.",
      [](auto& endpoint, auto& out) { out.add(endpoint.latency); }},
+    {gauge, "endpoint_cost_seconds", "The estimate by which it is chosen; a bad reply counts as slow.",
+     [](auto& endpoint, auto& out) { out.add(endpoint.status.latency); }},
 });
 // clang-format on
 // NOLINTEND(modernize-use-designated-initializers)
@@ -133,32 +180,56 @@ void write(std::ostream& out, const std::array<Metric<Subject>, Size>& metrics,
   }
 }
 
+Labels labels_of(std::string_view dependency, std::string_view label, std::string_view text) {
+  return {{.name = "dependency", .value = std::string{dependency}},
+          {.name = std::string{label}, .value = std::string{text}}};
+}
+
+Labelled<Override> labelled(const std::vector<Override>& overrides) {
+  Labelled<Override> all;
+  for (const Override& held : overrides) {
+    Labels& labels =
+        all.emplace_back(labels_of(held.dependency.config().name, "route", held.route.config.match), held)
+            .first;
+    labels.push_back({.name = "stage", .value = std::string{held.setting.stage_name()}});
+    labels.push_back({.name = "position", .value = std::string{held.setting.position_name()}});
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string metrics_text(const Overview& overview, Instant now) {
   Labelled<Metrics> routes;
+  Labelled<Metrics> hedged;
   Labelled<BreakerStatus> breakers;
   Labelled<BulkheadStatus> bulkheads;
-  Labelled<EndpointStatus> endpoints;
+  Labelled<TenantTableStatus> tenants;
+  Labelled<EndpointView> endpoints;
   for (Dependency& dependency : overview.dependencies) {
-    const Label owner{.name = "dependency", .value = dependency.config().name};
-    for (Route& route : dependency.routes()) {
+    const std::string& name = dependency.config().name;
+    const Snapshot snapshot{dependency, now};
+    for (std::size_t i = 0; i < snapshot.routes.size(); ++i) {
       const auto& [labels, metrics] = routes.emplace_back(
-          Labels{owner, {.name = "route", .value = route.config.match}}, route.pipeline.metrics(now));
+          labels_of(name, "route", dependency.routes()[i].config.match), snapshot.routes[i]);
+      if (metrics.hedge) hedged.emplace_back(labels, metrics);
       if (metrics.breaker) breakers.emplace_back(labels, *metrics.breaker);
       if (metrics.bulkhead) bulkheads.emplace_back(labels, *metrics.bulkhead);
-      for (std::size_t i = 0; i < metrics.endpoints.size(); ++i) {
-        const Label address{.name = "endpoint", .value = to_string(dependency.config().endpoints.at(i))};
-        endpoints.emplace_back(Labels{owner, address}, metrics.endpoints[i]);
-      }
+      if (metrics.tenants) tenants.emplace_back(labels, *metrics.tenants);
+    }
+    for (const EndpointView& endpoint : snapshot.endpoints) {
+      endpoints.emplace_back(labels_of(name, "endpoint", endpoint.address), endpoint);
     }
   }
 
   std::ostringstream out;
   write(out, process_metrics, {{Labels{}, overview}});
   write(out, route_metrics, routes);
+  write(out, hedge_metrics, hedged);
   write(out, breaker_metrics, breakers);
   write(out, bulkhead_metrics, bulkheads);
+  write(out, tenant_metrics, tenants);
+  write(out, override_metrics, labelled(overview.switchboard.overrides(now)));
   write(out, endpoint_metrics, endpoints);
   return std::move(out).str();
 }

@@ -1,14 +1,16 @@
 #pragma once
 
 #include "ballast/sidecar/access_log.hpp"
+#include "ballast/sidecar/admin/switchboard.hpp"
 #include "ballast/sidecar/dependency.hpp"
 
 namespace ballast::sidecar::admin {
 
-/// What the operator can see of a running sidecar. It is used on the main thread.
+/// What the operator can reach of a running sidecar. It is used on the main thread.
 struct Overview {
   const config::File& file;
   Dependencies& dependencies;
+  Switchboard& switchboard;
   /// Null if there is none.
   const AccessLog* access_log = nullptr;
   unsigned threads = 0;

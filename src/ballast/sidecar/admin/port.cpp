@@ -2,28 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <string>
 
 #include "ballast/sidecar/admin/metrics.hpp"
+#include "ballast/sidecar/admin/order_taker.hpp"
 #include "ballast/sidecar/admin/status.hpp"
 
 namespace ballast::sidecar::admin {
 namespace {
 
-struct Reply {
-  unsigned status = 200;
-  std::string_view type = "text/plain; charset=utf-8";
-  std::string body{};
-  /// The methods to use instead, with a 405.
-  std::string_view allow{};
-};
-
 Reply index(const Overview& overview, Instant /*now*/) {
   return {.body = "Ballast, for " + overview.file.service +
                   "\n\n"
-                  "/ready       200 while serving, and 503 once stopping\n"
-                  "/metrics     Metrics for Prometheus\n"
-                  "/api/status  The live state of every dependency, as JSON\n"};
+                  "/ready         200 while serving, and 503 once stopping\n"
+                  "/metrics       Metrics for Prometheus\n"
+                  "/api/status    The live state of every dependency, as JSON\n"
+                  "/api/switches  The breakers and fallbacks that are forced; POST forces one\n"};
 }
 
 Reply ready(const Overview& overview, Instant /*now*/) {
@@ -35,13 +30,20 @@ Reply metrics(const Overview& overview, Instant now) {
 }
 
 Reply status(const Overview& overview, Instant now) {
-  return {.type = "application/json", .body = status_json(overview, now)};
+  return {.type = json_type, .body = status_json(overview, now)};
 }
+
+Reply switches(const Overview& overview, Instant now) {
+  return {.type = json_type, .body = switches_json(overview, now)};
+}
+
+enum class Audience : std::uint8_t { operators, anyone };
 
 struct Page {
   std::string_view path;
   Reply (*render)(const Overview&, Instant);
   Audience audience = Audience::operators;
+  bool takes_orders = false;
 };
 
 constexpr std::array pages{
@@ -49,37 +51,45 @@ constexpr std::array pages{
     Page{.path = "/ready", .render = ready, .audience = Audience::anyone},
     Page{.path = "/metrics", .render = metrics, .audience = Audience::anyone},
     Page{.path = "/api/status", .render = status},
+    Page{.path = "/api/switches", .render = switches, .takes_orders = true},
 };
 
-Reply reply_to(const http::Head& request, Audience audience, const Overview& overview, Instant now) {
+/// Nothing if the request is an order that may be taken.
+std::optional<Reply> reply_to(const http::Head& request, const std::optional<Guard>& guard,
+                              const Overview& overview, Instant now) {
   const auto* page = std::ranges::find(pages, request.path(), &Page::path);
-  if (page == pages.end() || (audience == Audience::anyone && page->audience != Audience::anyone)) {
-    return {.status = 404, .body = "There is no such page.\n"};
+  if (page == pages.end() || (page->audience == Audience::operators && !guard)) {
+    return Reply{.status = 404, .body = "There is no such page.\n"};
+  }
+  if (page->takes_orders && request.method == "POST") {
+    const auto rejection = guard->vet_change(request);
+    return rejection ? std::optional{error_reply(*rejection)} : std::nullopt;
   }
   if (request.method != "GET" && request.method != "HEAD") {
-    return {.status = 405, .body = "This page can only be read.\n", .allow = "GET, HEAD"};
+    return Reply{.status = 405,
+                 .body = "This page does not take that method.\n",
+                 .allow = page->takes_orders ? "GET, HEAD, POST" : "GET, HEAD"};
   }
-  return page->render(overview, now);
+  const auto rejection = page->audience == Audience::operators ? guard->vet_reading(request) : std::nullopt;
+  return rejection ? error_reply(*rejection) : page->render(overview, now);
 }
 
 }  // namespace
 
 Port::Port(net::Loop& loop, std::vector<net::Descriptor> sockets, const http::Patience& patience,
-           const Overview& overview, Audience audience)
-    : loop_{loop}, overview_{overview}, audience_{audience}, server_{loop, patience} {
+           const Overview& overview, std::optional<Guard> guard)
+    : loop_{loop}, overview_{overview}, guard_{std::move(guard)}, lobby_{loop, patience} {
   for (net::Descriptor& socket : sockets) {
     listeners_.emplace_back(loop, std::move(socket),
-                            [this](net::Descriptor client) { server_.adopt(std::move(client), *this); });
+                            [this](net::Descriptor client) { lobby_.admit(std::move(client), *this); });
   }
 }
 
 std::unique_ptr<http::Handler> Port::serve(http::ServerStream& stream) {
-  const Reply reply = reply_to(stream.request(), audience_, overview_, loop_.read_clock());
-  std::vector<http::Field> fields{{.name = "Content-Type", .value = reply.type},
-                                  {.name = "Cache-Control", .value = "no-store"},
-                                  {.name = "X-Content-Type-Options", .value = "nosniff"}};
-  if (!reply.allow.empty()) fields.push_back({.name = "Allow", .value = reply.allow});
-  http::answer(stream, reply.status, fields, reply.body);
+  const Instant now = loop_.read_clock();
+  const std::optional<Reply> reply = reply_to(stream.request(), guard_, overview_, now);
+  if (!reply) return std::make_unique<OrderTaker>(stream, overview_, now);
+  send_reply(stream, *reply);
   return nullptr;
 }
 

@@ -1,32 +1,31 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
+#include <optional>
 #include <vector>
 
-#include "ballast/http/server.hpp"
 #include "ballast/net/listener.hpp"
+#include "ballast/sidecar/admin/guard.hpp"
+#include "ballast/sidecar/admin/lobby.hpp"
 #include "ballast/sidecar/admin/overview.hpp"
 
 namespace ballast::sidecar::admin {
-
-/// Who can reach a port, and so what it may show.
-enum class Audience : std::uint8_t { operators, anyone };
 
 /// Serves the admin or the probe address. It has a loop apart from the workers', so it answers however busy
 /// they are, and no scrape delays a call.
 class Port final : http::Service, Pinned {
  public:
+  /// Without a guard it is the probe port, which shows only what anyone may see and takes no orders.
   Port(net::Loop& loop, std::vector<net::Descriptor> sockets, const http::Patience& patience,
-       const Overview& overview, Audience audience);
+       const Overview& overview, std::optional<Guard> guard = {});
 
  private:
   std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override;
 
   net::Loop& loop_;
   const Overview& overview_;
-  Audience audience_;
-  http::Server server_;
+  std::optional<Guard> guard_;
+  Lobby lobby_;
   std::deque<net::Listener> listeners_;
 };
 

@@ -3,6 +3,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "ballast/sidecar/admin/snapshot.hpp"
 #include "ballast/sidecar/admin/version.hpp"
 
 namespace ballast::sidecar::admin {
@@ -29,6 +30,10 @@ json::value describe(const BulkheadStatus& bulkhead) {
           {"waiting", bulkhead.waiting}};
 }
 
+json::value describe(const TenantTableStatus& tenants) {
+  return {{"tracked", tenants.tracked}, {"overflowed", tenants.overflowed}};
+}
+
 template <class Value>
 json::value or_null(const std::optional<Value>& value) {
   return value ? describe(*value) : nullptr;
@@ -40,48 +45,88 @@ json::object by_name(const auto& names, const auto& counts) {
   return object;
 }
 
-json::value describe(const config::Route& route, const Metrics& metrics) {
+json::value describe(const HedgeStatus& hedge, const Counts& counts) {
+  return {{"sent", counts.hedges},
+          {"won", counts.hedges_won},
+          {"win_rate", counts.hedges > 0 ? json::value(hedge.win_rate) : nullptr},
+          {"refused", by_name(no_hedge_names, counts.hedges_refused)},
+          {"delay_seconds", or_null(hedge.delay)},
+          {"tokens", hedge.tokens},
+          {"ties_broken", counts.ties_broken}};
+}
+
+json::object would_refuse(const Counts& counts) {
+  json::object object;
+  for (const Reason reason : observable_refusals) object[name_of(reason)] = counts.would_have_ended(reason);
+  return object;
+}
+
+json::value describe(const Dependency& dependency, const Route& route, const Metrics& metrics) {
   const Counts& counts = metrics.counts;
   const auto typical =
       metrics.typical_latency > Duration::zero() ? std::optional{metrics.typical_latency} : std::nullopt;
-  return {{"match", route.match},
+  return {{"name", route_name(dependency, route)},
+          {"match", route.config.match},
           {"calls", by_name(reason_names, counts.calls)},
           {"fallbacks", counts.fallbacks},
+          {"fallback_active_seconds", in_seconds(metrics.fallback.active_for)},
+          {"would_refuse", would_refuse(counts)},
           {"attempts", counts.attempts},
           {"retries", counts.retries},
           {"retry_share", counts.retry_share()},
           {"retries_refused", by_name(no_retry_names, counts.retries_refused)},
           {"retry_tokens", or_null(metrics.retry_tokens)},
+          {"hedge", metrics.hedge ? describe(*metrics.hedge, counts) : nullptr},
           {"breaker", or_null(metrics.breaker)},
           {"bulkhead", or_null(metrics.bulkhead)},
+          {"tenants", or_null(metrics.tenants)},
           {"streams", metrics.streams},
           {"p50_seconds", or_null(typical)},
           {"p99_seconds", or_null(metrics.p99_latency)}};
 }
 
-json::value describe(const config::Address& address, const EndpointStatus& endpoint) {
-  return {{"address", to_string(address)},         {"ejected", endpoint.ejected},
-          {"ejections", endpoint.ejections},       {"in_flight", endpoint.in_flight},
-          {"attempts", endpoint.attempts},         {"failures", endpoint.failures},
-          {"failure_rate", endpoint.failure_rate}, {"latency_seconds", in_seconds(endpoint.latency)}};
+json::value describe(const EndpointView& endpoint) {
+  const EndpointStatus& status = endpoint.status;
+  return {{"address", endpoint.address},
+          {"state", endpoint.state},
+          {"ejected", status.ejected},
+          {"ejections", status.ejections},
+          {"in_flight", status.in_flight},
+          {"attempts", status.attempts},
+          {"failures", status.failures},
+          {"failure_rate", or_null(endpoint.failure_rate)},
+          {"latency_seconds", or_null(endpoint.latency)},
+          {"cost_seconds", in_seconds(status.latency)}};
+}
+
+json::value describe(const Override& held) {
+  return {{"dependency", held.dependency.config().name},
+          {"route", route_name(held.dependency, held.route)},
+          {"stage", held.setting.stage_name()},
+          {"position", held.setting.position_name()},
+          {"source", held.standing ? "file" : "switch"},
+          {"seconds_left", held.left == forever ? nullptr : describe(held.left)}};
+}
+
+template <class Item>
+json::array describe_all(const std::vector<Item>& items) {
+  json::array all;
+  for (const Item& item : items) all.push_back(describe(item));
+  return all;
 }
 
 json::value describe(Dependency& dependency, Instant now) {
   const config::Dependency& config = dependency.config();
+  const Snapshot snapshot{dependency, now};
   json::array routes;
-  json::array endpoints;
-  for (Route& route : dependency.routes()) {
-    const Metrics metrics = route.pipeline.metrics(now);
-    routes.push_back(describe(route.config, metrics));
-    for (std::size_t i = 0; i < metrics.endpoints.size(); ++i) {
-      endpoints.push_back(describe(config.endpoints.at(i), metrics.endpoints[i]));
-    }
+  for (const Route& route : dependency.routes()) {
+    routes.push_back(describe(dependency, route, snapshot.routes.at(routes.size())));
   }
   return {{"name", config.name},
           {"inbound", dependency.is_inbound()},
           {"listen", to_string(config.listen)},
           {"routes", std::move(routes)},
-          {"endpoints", std::move(endpoints)}};
+          {"endpoints", describe_all(snapshot.endpoints)}};
 }
 
 }  // namespace
@@ -95,8 +140,16 @@ std::string status_json(const Overview& overview, Instant now) {
       {"ready", !overview.stopping},
       {"uptime_seconds", std::chrono::floor<std::chrono::seconds>(between(overview.started, now)).count()},
       {"threads", overview.threads},
-      {"dependencies", std::move(dependencies)}};
+      {"dependencies", std::move(dependencies)},
+      {"switches", describe_all(overview.switchboard.overrides(now))}};
   return json::serialize(status) + '\n';
+}
+
+std::string switches_json(const Overview& overview, Instant now, std::optional<std::size_t> changed) {
+  json::object document{{"service", overview.file.service},
+                        {"switches", describe_all(overview.switchboard.overrides(now))}};
+  if (changed) document["changed"] = *changed;
+  return json::serialize(document) + '\n';
 }
 
 }  // namespace ballast::sidecar::admin

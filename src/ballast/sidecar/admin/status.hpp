@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 
 #include "ballast/sidecar/admin/overview.hpp"
@@ -8,5 +10,9 @@ namespace ballast::sidecar::admin {
 
 /// The live state of every dependency, as one JSON object.
 [[nodiscard]] std::string status_json(const Overview& overview, Instant now);
+
+/// The overrides that hold, as one JSON object. After an order, `changed` is the routes that it affected.
+[[nodiscard]] std::string switches_json(const Overview& overview, Instant now,
+                                        std::optional<std::size_t> changed = {});
 
 }  // namespace ballast::sidecar::admin

@@ -1,0 +1,25 @@
+#include "ballast/sidecar/admin/reply.hpp"
+
+#include <vector>
+
+#include <boost/json/object.hpp>
+#include <boost/json/serialize.hpp>
+
+namespace ballast::sidecar::admin {
+
+Reply error_reply(const http::Rejection& rejection) {
+  const boost::json::object error{{"error", rejection.why}};
+  return {.status = rejection.status, .type = json_type, .body = boost::json::serialize(error) + '\n'};
+}
+
+void send_reply(http::ServerStream& stream, const Reply& reply) {
+  std::vector<http::Field> fields{{.name = "Content-Type", .value = reply.type},
+                                  {.name = "Cache-Control", .value = "no-store"},
+                                  {.name = "X-Content-Type-Options", .value = "nosniff"},
+                                  {.name = "X-Frame-Options", .value = "DENY"}};
+  if (!reply.allow.empty()) fields.push_back({.name = "Allow", .value = reply.allow});
+  if (reply.status == 401) fields.push_back({.name = "WWW-Authenticate", .value = "Bearer"});
+  http::answer(stream, reply.status, fields, reply.body);
+}
+
+}  // namespace ballast::sidecar::admin
