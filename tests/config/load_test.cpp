@@ -180,6 +180,142 @@ retry: {attempts: 4})") + "defaults: {retry: {attempts: 2, backoff: 7ms}, breake
   EXPECT_EQ(route.lines.at("retry.backoff"), 9);
 }
 
+/// A route with `keys`, in a dependency with `inherited`.
+Route route_with(const std::string& inherited, const std::string& keys) {
+  return stock_with(inherited + "\nroutes: [{match: /a, " + keys + "}]").routes.at(0);
+}
+
+TEST(Load, ReadsHedges) {
+  using After = decltype(HedgeSettings::after);
+  EXPECT_FALSE(policy_with("").hedge.is_on());
+  EXPECT_EQ(policy_with("hedge: on").hedge.after, After{p95});
+  EXPECT_EQ(policy_with("hedge: {after: 50ms}").hedge.after, After{50ms});
+  const auto hedge = policy_with("hedge: {after: p99.9, budget: 5%}").hedge;
+  EXPECT_DOUBLE_EQ(std::get<Percentile>(hedge.after.value()).share, 0.999);
+  EXPECT_DOUBLE_EQ(hedge.budget, 0.05);
+
+  const std::vector<std::tuple<std::string, std::string, After, bool>> cases{
+      {"{after: 1s}", "{tied: true}", std::nullopt, true},
+      {"{tied: true}", "{after: 1s}", 1s, false},
+      {"{tied: true}", "{budget: 1%}", std::nullopt, true},
+      {"{tied: true}", "{tied: false}", p95, false},
+      {"{after: 1s}", "on", 1s, false},
+      {"off", "{budget: 1%}", p95, false}};
+  for (const auto& [outer, inner, after, tied] : cases) {
+    const auto merged = route_with("hedge: " + outer, "hedge: " + inner).rules.policy.hedge;
+    EXPECT_EQ(std::pair(merged.after, merged.tied), std::pair(after, tied)) << outer << inner;
+  }
+  EXPECT_FALSE(route_with("hedge: on", "hedge: off").rules.policy.hedge.is_on());
+}
+
+TEST(Load, ReadsAdaptiveLimitsModesAndForce) {
+  const auto rules = stock_with(R"(bulkhead: {limit: adaptive, mode: observe}
+retry: {attempt_timeout: adaptive}
+breaker: {mode: enforce}
+rate_limit: {rate: 1/s, mode: observe}
+mode: observe
+reserve: 20ms
+propagate: false
+force: {breaker: open, fallback: off})")
+                         .rules;
+  const auto& policy = rules.policy;
+  EXPECT_FALSE(policy.bulkhead.limit.fixed);
+  EXPECT_FALSE(policy.retry.attempt_timeout.fixed);
+  EXPECT_THAT((std::vector{policy.rate_limit.mode, policy.breaker.mode, policy.bulkhead.mode}),
+              ElementsAre(Mode::observe, Mode::enforce, Mode::observe));
+  EXPECT_EQ(policy.mode, Mode::observe);
+  EXPECT_EQ(policy.reserve, 20ms);
+  EXPECT_FALSE(rules.propagate);
+  EXPECT_EQ(policy.force.breaker, Force::open);
+  EXPECT_EQ(policy.force.fallback, FallbackForce::disabled);
+
+  const auto force =
+      route_with("force: {breaker: closed, fallback: on}", "fallback: [stale: 1m], force: {breaker: none}")
+          .rules.policy.force;
+  EXPECT_EQ(force.breaker, Force::none);
+  EXPECT_EQ(force.fallback, FallbackForce::active);
+  EXPECT_THAT(problems_in(with("force: {fallback: on}"), Purpose::library), IsEmpty());
+}
+
+TEST(Load, ReadsTenants) {
+  const auto policy = policy_with(R"(rate_limit: {rate: 1/s, per: header:X-Tenant}
+bulkhead: {per: "Header: x-tenant", total: 9}
+retry: {per: header:X-TENANT}
+max_tenants: 7
+tenants: {Acme: {rate: 2/s, burst: 3, limit: 4, budget: 50%}})");
+  EXPECT_THAT((std::vector{policy.rate_limit.per, policy.bulkhead.per, policy.retry.per}),
+              testing::Each("header:x-tenant"));
+  EXPECT_EQ(policy.bulkhead.total, 9U);
+  EXPECT_EQ(policy.max_tenants, 7U);
+  const TenantSettings& acme = policy.tenants.at(0);
+  EXPECT_EQ(std::tuple(acme.name, acme.rate.value().calls, acme.burst, acme.limit, acme.budget),
+            std::tuple("Acme", 2.0, 3U, 4U, 0.5));
+}
+
+TEST(Load, KeepsApartTheStagesThatARoutesTenantsAffect) {
+  const auto apart = [](const std::string& inherited, const std::string& keys) {
+    const Route route = route_with("rate_limit: {rate: 1/s, per: header:T}\n" + inherited, keys);
+    return std::pair{route.own_rate_limit, route.own_bulkhead};
+  };
+  const std::string bulkhead = "bulkhead: {per: header:T}\n";
+  EXPECT_THAT(apart(bulkhead + "max_tenants: 5", "timeout: 1s"), Pair(false, false));
+  EXPECT_THAT(apart(bulkhead, "max_tenants: 5"), Pair(true, true));
+  EXPECT_THAT(apart("", "max_tenants: 5"), Pair(true, false));
+  EXPECT_THAT(apart(bulkhead, "tenants: {a: {limit: 1}}"), Pair(false, true));
+  EXPECT_THAT(apart(bulkhead + "tenants: {a: {burst: 2}}", "tenants: {}"), Pair(true, false));
+}
+
+TEST(Load, DropsInheritedKeysThatNoLongerApply) {
+  const auto limit = [](const std::string& outer, const std::string& inner) {
+    return route_with("rate_limit: {rate: 1/s, " + outer + "}", "rate_limit: {" + inner + "}")
+        .rules.policy.rate_limit;
+  };
+  EXPECT_FALSE(limit("burst: 5", "algorithm: sliding_window").burst);
+  EXPECT_FALSE(limit("algorithm: leaky_bucket, max_wait: 1s", "algorithm: token_bucket").max_wait);
+  EXPECT_EQ(limit("burst: 5", "algorithm: token_bucket").burst, 5U);
+  EXPECT_FALSE(
+      route_with("bulkhead: {per: address, total: 5}", "bulkhead: {per: off}").rules.policy.bulkhead.total);
+}
+
+TEST(Load, ReadsTrustedRanges) {
+  EXPECT_FALSE(stock_with("").trust);
+  EXPECT_THAT(stock_with("trust: []").trust.value(), IsEmpty());
+  const std::vector<std::tuple<std::string, std::string, std::string>> cases{
+      {"10.0.0.7", "10.0.0.7", "10.0.0.6"},
+      {"172.16.0.0/12", "172.31.255.255", "172.32.0.0"},
+      {"0.0.0.0/0", "255.1.1.1", "::1"},
+      {"[::1]", "::1", "127.0.0.1"},
+      {"FC00::/7", "fdff::1", "fe00::"}};
+  const auto range = [](const std::string& text) {
+    return stock_with("trust: '" + text + "'").trust.value().at(0);
+  };
+  for (const auto& [text, inside, outside] : cases) {
+    EXPECT_TRUE(range(text).contains(range(inside).bytes)) << text;
+    EXPECT_FALSE(range(text).contains(range(outside).bytes)) << text;
+  }
+  EXPECT_THAT(range("1.2.3.4").bytes, ElementsAre(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 1, 2, 3, 4));
+}
+
+TEST(Load, ReadsZonesPeersAndFallbacks) {
+  const auto inbound = loaded(R"(dependencies: {spare: {}}
+inbound:
+  endpoints: [{address: http://A, zone: east}, {zone: west, address: b:2}]
+  peers: [http://Twin:8080]
+  stale_limit: 1MiB
+  stale_ignores: [X-Trace]
+  fallback: [stale: 5m, dependency: spare])",
+                              Purpose::library)
+                           .inbound.value();
+  EXPECT_THAT(inbound.rules.policy.endpoints, ElementsAre("a:80", "b:2"));
+  EXPECT_THAT(inbound.rules.policy.zones, ElementsAre("east", "west"));
+  EXPECT_THAT(inbound.peers, ElementsAre(Address{"twin", 8080}));
+  EXPECT_EQ(inbound.stale_limit, 1'048'576U);
+  EXPECT_THAT(inbound.rules.stale_ignores, ElementsAre("x-trace"));
+  EXPECT_EQ(std::get<StaleCopy>(inbound.rules.fallback.at(0)).max_age, 5min);
+  EXPECT_EQ(std::get<OtherDependency>(inbound.rules.fallback.at(1)).name, "spare");
+  EXPECT_THAT(policy_with("").zones, IsEmpty());
+}
+
 TEST(Load, KeepsInboundApartFromDefaults) {
   const auto inbound_with = [](const std::string& keys) {
     return loaded("defaults: {timeout: 1s}\ninbound: {" + keys + "}", Purpose::library)

@@ -104,16 +104,14 @@ TEST(Problems, OfRangeAreReportedOnceWhereTheyAreSet) {
 
 TEST(Problems, WithWhatIsNotSupported) {
   const std::string message = "not supported by this version";
-  for (const auto* keys :
-       {"hedge: {after: p95}", "idempotency: {}", "fence: {}", "trust: []", "propagate: true",
-        "rate_limit: {rate: 1/s, per: ip}", "bulkhead: {per: ip}", "bulkhead: {limit: adaptive}",
-        "retry: {attempt_timeout: adaptive}", "protocol: http2", "fallback: [stale: 5m]",
-        "fallback: [dependency: b]", "fallback: [queue: {}]"}) {
+  for (const auto* keys : {"idempotency: {}", "fence: {}", "protocol: http2", "fallback: [queue: {}]",
+                           "trust: [orders.example]"}) {
     expect_each({{with(keys), 6, message}});
   }
   expect_each({{"supervise: {}", 1, message},
                {with("") + "store: sqlite:a.db", 7, message},
-               {"inbound: {endpoints: https://a}", 1, message}},
+               {"inbound: {endpoints: https://a}", 1, message},
+               {"inbound: {endpoints: {address: https://a, zone: b}}", 1, message}},
               Purpose::library);
 }
 
@@ -134,6 +132,149 @@ TEST(Problems, WithRoutesAndReplies) {
       {replying("headers: {content-LENGTH: 1}"), 6, "frames the reply itself"},
       {replying(R"(headers: {a: "b\r\nc: d"})"), 6, R"(`b\x0D\x0Ac: d`: it holds a line break)"},
   });
+}
+
+TEST(Problems, WithHedgesTenantsAndForce) {
+  const std::string limited = "rate_limit: {rate: 1/s, per: address}\n";
+  expect_each({
+      {with("hedge: {after: 95}"), 6, "a percentile is written as in p95"},
+      {with("hedge: {after: p100}"), 6, "below p100"},
+      {with("hedge: {after: pp}"), 6, "write a percentile"},
+      {with("hedge: {after: p95, tied: true}"), 6, "does not apply to tied requests"},
+      {with("hedge: {tied: true, after: p95}"), 6, "does not apply to tied requests"},
+      {with("bulkhead: {per: ip, total: 5}\ntenants: {a: {limit: 1}}"), 6, "write `address`"},
+      {with("bulkhead: {per: 'header:'}"), 6, "as in `header:X-Tenant`"},
+      {with("bulkhead: {total: 5}"), 6, "set `per` tenant"},
+      {with(limited + "retry: {per: header:A}"), 7, "the same in every stage"},
+      {with("tenants: {a: {limit: 1}}"), 6, "not set `per` tenant"},
+      {with("tenants: {a: {}}"), 6, "`a` has no limits"},
+      {with("tenants: {a: {rat: 1/s}}"), 6, "did you mean `rate`?"},
+      {with(limited + "tenants: {acme: {rate: 2/s}}"), 7, "write one IP address"},
+      {with(limited + "tenants: {'FD00:0::1': {rate: 2/s}}"), 7, "write `fd00::1`"},
+      {with("max_tenants: 0"), 6, "at least 1"},
+      {with("mode: observ"), 6, "did you mean `observe`?"},
+      {with("force: on"), 6, "as in `force: {breaker: open}`"},
+      {with("force: {breaker: on}"), 6, "write `open` to refuse every call"},
+      {with("force: {breaker: off}"), 6, "`closed` to refuse none"},
+      {with("force: {fallback: on}"), 6, "`stock` has no `fallback`"},
+      {with("force: {fallback: on}\nfallback: [stale: 5]"), 7, "needs its unit"},
+      {with("routes:\n- {match: /a, force: {fallback: on}}"), 7, "`/a` has no `fallback`"},
+  });
+}
+
+TEST(Problems, WithTrustPeersAndZones) {
+  expect_each(
+      {
+          {with("trust:"), 6, "has no value"},
+          {with("trust: 10.0.0.0/33"), 6, "from 0 to 32"},
+          {with("trust: 10.0.0.0/"), 6, "from 0 to 32"},
+          {with("trust: 'fd00::/129'"), 6, "from 0 to 128"},
+          {with("trust: 10.0.0.1/8"), 6, "one address or its whole range"},
+          {with("trust: 10.0.0.1:80"), 6, "without a port"},
+          {with("trust: 10.0.0"), 6, "write an IP address"},
+          {with("trust: 1234"), 6, "write an IP address"},
+          {with("peers: [a:1]"), 6, "only in `inbound`"},
+          {"inbound: {peers: [a:80, http://A]}", 1, "lists `a:80` twice"},
+          {"inbound: {endpoints: [{zone: a}]}", 1, "without `address`"},
+          {"inbound: {endpoints: [{adress: a:1, zone: a}]}", 1, "did you mean `address`?"},
+          {"inbound: {endpoints: [{address: a:1, zone: a}, b:1]}", 1, "only some addresses a zone"},
+      },
+      Purpose::library);
+}
+
+/// d0 falls back to d1, and so on up to the last, which has `keys`. Each is on its number's line plus two.
+std::string chain_of(int hops, const std::string& keys) {
+  std::string text = "dependencies:\n";
+  for (int i = 0; i < hops; ++i)
+    text += "  d" + std::to_string(i) + ": {fallback: [dependency: d" + std::to_string(i + 1) + "]}\n";
+  return text + "  d" + std::to_string(hops) + ": {" + keys + "}\n";
+}
+
+TEST(Problems, WithFallbacks) {
+  const std::string spare = "  spare: {listen: h:1, endpoints: h:2}\n";
+  expect_each(
+      {
+          {with("fallback: [stale]"), 6, "as in `- stale: 5m`"},
+          {with("fallback: [stale: 0s]"), 6, "longer than zero"},
+          {with("stale_ignores: [X-Trace, AUTHORIZATION]"), 6, "one user would get another's reply"},
+          {with("stale_ignores: cookie"), 6, "one user would get another's reply"},
+          {with("stale_ignores: X-*"), 6, "no wildcards"},
+          {with("fallback:\n- stale: 1m\n- dependency: spar") + spare, 8, "did you mean `spare`?"},
+          {"inbound: {fallback: [dependency: inbound]}", 1, "there is no dependency `inbound`"},
+          {with("fallback:\n- static: {}\n- stale: 1m"), 8, "put `static` last"},
+          {with("") + "defaults: {fallback: [static: {}, static: {}]}", 7, "put `static` last"},
+          {with("routes: [{match: POST, fallback: [static: {}, dependency: spare]}]") + spare, 6,
+           "never reach"},
+          {chain_of(0, "fallback: [dependency: d0]"), 2, "fallbacks loop: `d0` -> `d0`;"},
+          {"defaults: {fallback: [dependency: b]}\ndependencies: {a: {}, b: {}}", 1, "give `b` another"},
+          {chain_of(3, "routes: [{match: GET, fallback: [dependency: d1]}]"), 5,
+           "fallbacks loop: `d1` -> `d2` -> `d3` -> `d1`;"},
+          {chain_of(5, ""), 2, "`d0` -> `d1` -> `d2` -> `d3` -> `d4` -> `d5`; shorten"},
+          {with("fallback: [dependency: b]") + "  b: {listen: h:1, endpoints: localhost:7001}", 7,
+           "would loop"},
+          {"dependencies:\n  a: {listen: h:1, endpoints: h:2}\n  b: {listen: h:2, fallback: [dependency: a]}",
+           3, "behind the fallback `a` leads back here"},
+      },
+      Purpose::library);
+  EXPECT_THAT(problems_in(chain_of(4, ""), Purpose::library), IsEmpty());
+  EXPECT_THAT(problems_in(with("fallback: [static: {}, dependency: spare]") + spare), IsEmpty());
+}
+
+TEST(Problems, WithRoutesThatOthersShadow) {
+  const auto both = [](const std::string& first, const std::string& second) {
+    return with("routes:\n- match: '" + first + "'\n- match: '" + second + "'");
+  };
+  for (const auto& [wide, narrow] : {std::pair{"/*", "POST /pay"},
+                                     {"/*", "POST"},
+                                     {"GET", "GET /a"},
+                                     {"/a", "PUT /a"},
+                                     {"/a/*", "/a/*/b"},
+                                     {"*.png", "GET /a/*.png"},
+                                     {"/[a]/*", "/[a]/b"}}) {
+    expect_each(
+        {{both(wide, narrow), 8, "because `" + std::string{wide} + "` of line 7 takes all its requests"}});
+    EXPECT_THAT(problems_in(both(narrow, wide)), IsEmpty()) << wide;
+  }
+  for (const auto& [first, second] :
+       {std::pair{"GET /*", "/pay"}, {"/a/*", "/a"}, {"/a*", "*a"}, {"/[a]*", "/a"}}) {
+    EXPECT_THAT(problems_in(both(first, second)), IsEmpty()) << first;
+  }
+}
+
+TEST(Problems, OfNewcomersShowWhatToWrite) {
+  const std::string endpoints = "inbound:\n  endpoints:\n    ";
+  expect_each(
+      {
+          {with("routes: [match: GET /users/:id]"), 6, "write * for the part that varies"},
+          {with("routes: [match: /users/<id>]"), 6, "write * for the part that varies"},
+          {with("routes: [path: /a]"), 6, "did you mean `match`?"},
+          {with("retry: {statuses: [503, 399]}"), 6, "from 400 to 599"},
+          {with("retry: 3"), 6, "write `retry: {attempts: 3}`"},
+          {with("bulkhead: 10"), 6, "write `bulkhead: {limit: 10}`"},
+          {with("rate_limit: 100/s"), 6, "write `rate_limit: {rate: 100/s}`"},
+          {with("retries: 3"), 6, "did you mean `retry`?"},
+          {with("circuitBreaker: on"), 6, "did you mean `breaker`?"},
+          {with("retry: {max_attempts: 3}"), 6, "did you mean `attempts`?"},
+          {with("max-attempts: 3"), 6, "did you mean `retry: {attempts: ...}`?"},
+          {with("rate_limit: {limit: 3/s}"), 6, "did you mean `rate`?"},
+          {with("retry: {enabled: false}"), 6, "write `retry: off`"},
+          {with("timeout = 2s"), 6, "use a colon"},
+          {with("timeout = 2s\nretry: on"), 6, "use a colon"},
+          {with("retry:\n  attempts=2"), 7, "use a colon"},
+          {"service = orders\n", 1, "use a colon"},
+          {with("") + "access_log: ~/x.log", 7, "`~` and variables are not expanded"},
+          {endpoints + "-127.0.0.1:28101", 3, "put a space after the dash"},
+          {endpoints + "-a:1\n    -b:1", 3, "put a space after the dash"},
+          {endpoints + "- a:1\n    -b:1\n", 4, "put a space after the dash"},
+          {endpoints + "- 127.0.0.1: 28101", 3, "as host:port"},
+          {endpoints + "- host: a\n      port: 1", 3, "as host:port"},
+          {endpoints + "${URL}", 3, "variables are not expanded"},
+          {endpoints + "[${HOST}:1]", 3, "variables are not expanded"},
+      },
+      Purpose::library);
+  EXPECT_THAT(problems_in(with("routes: [match: POST /v1/items:batch]\ntimeout: 1s\n"
+                               "retry: {attempt_timeout: 5s}\nbreaker: {slow_call: 5s}")),
+              IsEmpty());
 }
 
 TEST(Problems, WithNamesAndListeners) {
@@ -204,7 +345,7 @@ TEST(Problems, WithThePath) {
        {std::pair{folder, "Is a directory"}, {folder / "absent.yaml", "No such file"}}) {
     const auto file = load(path);
     ASSERT_FALSE(file);
-    EXPECT_THAT(to_string(file.error().at(0)), HasSubstr(path.string() + ":1: cannot be read: " + cause));
+    EXPECT_THAT(to_string(file.error().at(0)), HasSubstr(path.string() + ": cannot be read: " + cause));
   }
 }
 

@@ -40,6 +40,14 @@ def file_with(*lines):
     ("retry: {attempts: many}", ["attempts"]),
     ("retry: {jitter: ful}", ["full"]),
     ("rate_limit: {burst: 5}", ["rate"]),
+    ("retry: 3", ["retry: {attempts: 3}"]),
+    ("circuit_breaker: on", ["did you mean `breaker`?"]),
+    ("timeout = 2s", ["colon"]),
+    ("routes: [{match: /users/:id}]", ["write *"]),
+    ("routes: [{match: /*}, {match: POST /pay}]", ["POST /pay", "never apply"]),
+    ("fallback: [{dependency: inventory}]", ["`inventory` -> `inventory`"]),
+    ("force: {fallback: on}", ["no `fallback`"]),
+    ("stale_ignores: [Cookie]", ["another's reply"]),
     ("routes: [{timeout: 1s}]", ["match"]),
     ('fallback: [{static: {headers: {X-Note: "a\\r\\nX-Added: b"}}}]', ["X-Note"]),
 ])
@@ -62,10 +70,15 @@ def test_what_is_no_configuration_is_refused(rig, content):
 
 
 @pytest.mark.parametrize("arguments, word", [
-    (["run", "absent.yaml"], "absent.yaml"), (["run", "."], "."), (["run"], "FILE"), (["launch"], "--help")])
+    (["run", "absent.yaml"], "absent.yaml"), (["run", "."], "."), (["run"], "FILE"),
+    (["launch"], "the commands are run")])
 def test_bad_usage_exits_2(rig, arguments, word):
     done = rig.ballast(*arguments)
     assert done.returncode == 2 and word.lower() in done.stderr.lower(), done
+
+
+def test_a_file_that_cannot_be_read_has_no_line_number(rig):
+    assert rig.ballast("run", "absent.yaml").stderr.startswith("absent.yaml: cannot be read: ")
 
 
 @pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-8", "\r\n"), ("utf-8-sig", "\r\n")])

@@ -9,13 +9,13 @@
 
 #include "ballast/config/load.hpp"
 #include "ballast/config/quantities.hpp"
+#include "ballast/config/slips.hpp"
 
 namespace ballast::config {
 namespace {
 
 constexpr std::string_view scheme = "http://";
 constexpr std::size_t longest_host = 253;
-constexpr std::string_view no_variables = "variables are not expanded; write the address itself";
 constexpr auto nowhere = std::string_view::npos;
 
 /// The usual spelling of an IP address, so that equal addresses compare equal.
@@ -28,9 +28,6 @@ std::optional<std::string> canonical(int family, std::string_view text) {
 
 Parsed<std::string> parse_host(std::string_view host) {
   if (host.empty()) return std::unexpected{"an address needs its host, as in 127.0.0.1:8080"};
-  if (host.starts_with('-')) {
-    return std::unexpected{"a host cannot start with a dash; in a list, put a space after the dash"};
-  }
   if (host.starts_with('[') && host.ends_with(']')) {
     if (auto address = canonical(AF_INET6, host.substr(1, host.size() - 2))) return *address;
     return std::unexpected{shown(host) + " is not an IPv6 address such as [::1]"};
@@ -54,11 +51,15 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
   std::string_view rest = lowered;
   const bool is_url = rest.starts_with(scheme);
   if (is_url) rest.remove_prefix(scheme.size());
+  if (rest.starts_with('-')) {
+    return std::unexpected{"a host cannot start with a dash; " + std::string{space_the_dash}};
+  }
   if (rest.contains("://")) return std::unexpected{"the only scheme is http://"};
   if (rest.ends_with('/')) rest.remove_suffix(1);
   if (rest.find_first_of("/?#@") != nowhere) {
     return std::unexpected{"an address has no path, query or user; write only host:port"};
   }
+  if (rest.contains(" -")) return std::unexpected{std::string{space_the_dash}};
   if (rest.find_first_of(" ,") != nowhere) {
     return std::unexpected{"write one host:port without spaces; several make a list, as in [a:80, b:80]"};
   }
@@ -75,6 +76,10 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
     return std::unexpected{"the port must be a number from 1 to 65535"};
   }
   return Address{.host = *host, .port = static_cast<std::uint16_t>(port)};
+}
+
+std::optional<std::string> canonical_ip(std::string_view text) {
+  return canonical(text.contains(':') ? AF_INET6 : AF_INET, text);
 }
 
 Parsed<Network> parse_network(std::string_view text) {

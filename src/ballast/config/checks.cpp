@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ballast/config/address.hpp"
 #include "ballast/config/reader.hpp"
 
 namespace ballast::config {
@@ -24,8 +25,23 @@ bool follows_from_another(const Flaw& flaw, const Lines& lines) {
   const auto stage = flaw.key.substr(0, flaw.key.find('.')) + ".";
   return std::ranges::any_of(lines, [&](const auto& entry) {
     const auto& [key, line] = entry;
-    return line == unreadable && key.starts_with(stage) && flaw.message.contains(key.substr(stage.size()));
+    if (line != unreadable) return false;
+    if (flaw.key == "tenants") return flaw.message.contains(key.substr(0, key.find('.')));
+    return key.starts_with(stage) && flaw.message.contains(key.substr(stage.size()));
   });
+}
+
+/// A tenant's name is compared as text, so any other spelling of an address would never apply.
+void add_misnamed_tenants(const PolicySettings& policy, std::vector<Flaw>& flaws) {
+  if (policy.per() != "address") return;
+  for (const TenantSettings& tenant : policy.tenants) {
+    if (const auto address = canonical_ip(tenant.name); address != tenant.name) {
+      flaws.push_back({.key = "tenants",
+                       .message = "names " + shown(tenant.name) +
+                                  ", but they are told apart by address; write " +
+                                  (address ? shown(*address) : "one IP address, as in 10.0.0.7")});
+    }
+  }
 }
 
 struct Listener {
@@ -95,37 +111,66 @@ class Sockets {
   std::map<std::uint16_t, Hosts> ports_;
 };
 
+/// A way in which a call passes from one listener to another.
+struct Passage {
+  const Listener* target;
+  int line;
+  std::string description;
+};
+using Passages = std::map<const Listener*, std::vector<Passage>>;
+
+Passages passages_between(const std::vector<Listener>& listeners, const Sockets& sockets, bool by_fallbacks) {
+  std::map<std::string_view, const Listener*> named;
+  for (const Listener& listener : listeners) {
+    if (listener.dependency != nullptr && by_fallbacks) named.emplace(listener.owner, &listener);
+  }
+  Passages passages;
+  for (const Listener& listener : listeners) {
+    auto& ways = passages[&listener];
+    if (listener.dependency == nullptr) continue;
+    for (const Address& endpoint : listener.dependency->endpoints) {
+      const Listener* target = sockets.reached_by(endpoint);
+      if (target == nullptr) continue;
+      ways.push_back({.target = target,
+                      .line = line_of("endpoints", listener.dependency->lines),
+                      .description = "the endpoint " + shown(to_string(endpoint)) + " is where " +
+                                     shown(target->owner) + " listens"});
+    }
+    for (const OtherDependency* other : fallback_dependencies(*listener.dependency)) {
+      if (!named.contains(other->name)) continue;
+      ways.push_back(
+          {.target = named.at(other->name),
+           .line = other->line,
+           .description = "an endpoint behind the fallback " + shown(other->name) + " leads back here"});
+    }
+  }
+  return passages;
+}
+
 /// One dependency may call through another, so only a cycle is wrong. The search keeps its own stack,
 /// because a chain can be as long as the file.
-void check_loops(const std::vector<Listener>& listeners, const Sockets& sockets, Report& report) {
+void check_loops(const Passages& passages, Report& report) {
   struct Step {
     const Listener* listener;
-    std::size_t next_endpoint;
+    std::size_t next;
   };
   std::map<const Listener*, bool> on_path;
   std::vector<Step> path;
   const auto visit = [&](const Listener* listener) {
-    if (listener->dependency != nullptr && on_path.emplace(listener, true).second) {
-      path.push_back({.listener = listener, .next_endpoint = 0});
-    }
+    if (on_path.emplace(listener, true).second) path.push_back({.listener = listener, .next = 0});
   };
-  for (const Listener& start : listeners) {
-    for (visit(&start); !path.empty();) {
-      const Dependency& dependency = *path.back().listener->dependency;
-      if (path.back().next_endpoint == dependency.endpoints.size()) {
+  for (const auto& start : passages) {
+    for (visit(start.first); !path.empty();) {
+      const auto& ways = passages.at(path.back().listener);
+      if (path.back().next == ways.size()) {
         on_path[path.back().listener] = false;
         path.pop_back();
         continue;
       }
-      const Address& endpoint = dependency.endpoints[path.back().next_endpoint++];
-      const Listener* target = sockets.reached_by(endpoint);
-      if (target == nullptr) continue;
-      if (const auto seen = on_path.find(target); seen != on_path.end() && seen->second) {
-        report.add(line_of("endpoints", dependency.lines),
-                   "the endpoint " + shown(to_string(endpoint)) + " is where " + shown(target->owner) +
-                       " listens, so calls would loop for ever; name the real server");
-      }
-      visit(target);
+      const Passage& way = ways[path.back().next++];
+      if (const auto seen = on_path.find(way.target); seen != on_path.end() && seen->second)
+        report.add(way.line, way.description + ", so calls would loop for ever; name the real server");
+      visit(way.target);
     }
   }
 }
@@ -138,6 +183,7 @@ void check_policy(const PolicySettings& policy, const Lines& lines, Report& repo
   if (lines.contains("rate_limit") && policy.rate_limit.enabled && !policy.rate_limit.rate) {
     flaws.push_back({.key = "rate_limit.rate", .message = "must be set, as in 100/s"});
   }
+  add_misnamed_tenants(policy, flaws);
   for (const Flaw& flaw : flaws) {
     const int line = line_of(flaw.key, lines);
     if (line != unreadable && !follows_from_another(flaw, lines))
@@ -156,7 +202,8 @@ void check_listeners(const File& file, Report& report) {
                                  ", which " + shown(first->owner) + " takes on line " +
                                  std::to_string(first->line) + "; give each its own port");
   }
-  check_loops(listeners, sockets, report);
+  // A loop of fallbacks alone is already reported, with its path.
+  check_loops(passages_between(listeners, sockets, report.empty()), report);
 }
 
 }  // namespace ballast::config

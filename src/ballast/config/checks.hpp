@@ -11,6 +11,7 @@ namespace ballast::config {
 void check_policy(const PolicySettings& policy, const Lines& lines, Report& report);
 
 /// Reports listeners that share an address, and endpoints that lead back to their own listener.
+/// It runs last, and follows fallbacks too if the file is otherwise sound.
 void check_listeners(const File& file, Report& report);
 
 }  // namespace ballast::config

@@ -186,6 +186,7 @@ Refusal explained(const YAML::Exception& error, std::string_view text, const Bui
     return refusal(line, "a \\u escape cannot be half of a surrogate pair; write the character itself");
   }
   if (error.msg == said::END_OF_SEQ_FLOW || error.msg == said::END_OF_MAP_FLOW) {
+    if (has_variable(text, line)) return refusal(line, no_variables);
     return refusal(builder.innermost_line(), "a bracket opened here lacks a comma or its closing bracket");
   }
   if (error.msg.starts_with(said::UNKNOWN_ANCHOR) || error.msg == said::ALIAS_NOT_FOUND) {

@@ -75,7 +75,7 @@ Parsed<std::string> parse_header_name(std::string_view text) {
 }
 
 Parsed<std::string> parse_per(std::string_view text) {
-  const std::string per = lower_case(text);
+  std::string per = lower_case(text);
   if (per == "address") return per;
   if (per.starts_with(per_header)) {
     if (const auto name = parse_token(trimmed(text.substr(per_header.size()))))

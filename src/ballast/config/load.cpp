@@ -1,15 +1,14 @@
 #include "ballast/config/load.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
-#include <map>
 #include <system_error>
 #include <utility>
 
 #include "ballast/config/checks.hpp"
 #include "ballast/config/fallbacks.hpp"
 #include "ballast/config/options.hpp"
+#include "ballast/config/routes.hpp"
 
 namespace ballast::config {
 namespace {
@@ -38,23 +37,6 @@ std::size_t weight_of(const Dependency& dependency) {
     }
   }
   return weight;
-}
-
-/// A route shares a stage with its dependency unless it sets the stage, or a key that changes the stage.
-void note_own_stages(const Field& item, const PolicySettings& inherited, Route& route) {
-  const PolicySettings& policy = route.rules.policy;
-  const auto changes = [&](const auto& stage, const auto& has_own_limit) {
-    const bool tenants = item.find("tenants") && (std::ranges::any_of(policy.tenants, has_own_limit) ||
-                                                  std::ranges::any_of(inherited.tenants, has_own_limit));
-    return stage.is_per_tenant() && (tenants || item.find("max_tenants"));
-  };
-  route.own_rate_limit =
-      item.find("rate_limit") ||
-      changes(policy.rate_limit, [](const TenantSettings& tenant) { return tenant.rate || tenant.burst; });
-  route.own_bulkhead = item.find("bulkhead") || changes(policy.bulkhead, [](const TenantSettings& tenant) {
-                         return tenant.limit.has_value();
-                       });
-  route.own_fallback = item.find("fallback").has_value();
 }
 
 /// Reads the levels of a file from the outside in, each on a copy of what it inherits.
@@ -135,7 +117,6 @@ class Loader {
 
   std::vector<Route> read_routes(const Field& field, const Dependency& dependency) {
     std::vector<Route> routes;
-    std::map<std::string, int> matches;
     const std::size_t weight = weight_of(dependency);
     for (const Field& item : field.items()) {
       if (!afford(weight, item.line)) break;
@@ -147,13 +128,9 @@ class Loader {
 
       if (!route.lines.contains("match"))
         item.refuse("has a route without `match`; add one, as in `match: GET /items/*`");
-      if (route.match.empty()) continue;
-      if (const auto [first, fresh] = matches.emplace(route.method + " " + route.path, item.line); !fresh) {
-        item.refuse("repeats the match " + shown(route.match) + " of line " + std::to_string(first->second) +
-                    "; only the first would apply, so merge them");
-      }
-      routes.push_back(std::move(route));
+      if (!route.match.empty()) routes.push_back(std::move(route));
     }
+    check_shadows(routes, *report_);
     return routes;
   }
 
@@ -182,7 +159,8 @@ class Loader {
 }  // namespace
 
 std::string to_string(const Problem& problem) {
-  return problem.file + ":" + std::to_string(problem.line) + ": " + problem.message;
+  const std::string line = problem.line ? ":" + std::to_string(*problem.line) : "";
+  return problem.file + line + ": " + problem.message;
 }
 
 std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
@@ -191,8 +169,8 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
   if (const ValuePtr root = read_document(text, report)) {
     File file = Loader{purpose, report}.read_file(
         {.node = root.get(), .key = "", .line = root->line, .report = &report});
-    check_listeners(file, report);
     check_chains(file, report);
+    check_listeners(file, report);
     if (report.empty()) return file;
   }
   return std::unexpected{report.sorted()};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <expected>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,8 @@ namespace ballast::config {
 
 struct Problem {
   std::string file{};
-  int line = 1;  ///< Counted from 1. A problem with the file as a whole is on line 1.
+  /// Counted from 1. A problem with the text as a whole is on line 1, and an unreadable file has none.
+  std::optional<int> line{};
   std::string message{};
 
   bool operator==(const Problem&) const = default;

@@ -20,7 +20,7 @@ auto status() { return scalar("status", parse_status); }
 /// `access_log: on` is not meant as a file called "on".
 Parsed<std::string> parse_log(std::string_view text) {
   if (text.empty() || parse_switch(text)) return std::unexpected{"write stdout, stderr, a path or off"};
-  if (text.starts_with('~') || text.contains("${") || text.starts_with('$')) {
+  if (text.starts_with('~') || text.starts_with('$') || text.contains("${")) {
     return std::unexpected{"`~` and variables are not expanded; write the whole path"};
   }
   return parse_line(text);

@@ -1,93 +1,15 @@
 #include "ballast/config/reader.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "ballast/config/quantities.hpp"
+#include "ballast/config/slips.hpp"
+#include "ballast/config/strangers.hpp"
 
 namespace ballast::config {
 namespace {
 
 using Form = Value::Form;
-
-struct Unsupported {
-  std::string_view key;
-  std::string_view value{};  ///< How the value starts. If empty, the key itself is not supported.
-};
-
-constexpr auto unsupported = std::to_array<Unsupported>({
-    {.key = "store"},
-    {.key = "supervise"},
-    {.key = "idempotency"},
-    {.key = "fence"},
-    {.key = "fallback.queue"},
-    {.key = "endpoints", .value = "https://"},
-    {.key = "address", .value = "https://"},
-    {.key = "peers", .value = "https://"},
-    {.key = "protocol", .value = "http2"},
-});
-
-/// For "retry.attempts" this is "retry.", and for "timeout" it is empty.
-std::string_view prefix_of(std::string_view name) { return name.substr(0, name.rfind('.') + 1); }
-std::string_view leaf_of(std::string_view name) { return name.substr(prefix_of(name).size()); }
-
-std::string home_of(const Key& key) {
-  if (const auto prefix = prefix_of(key.name); !prefix.empty()) {
-    return "under " + shown(prefix.substr(0, prefix.size() - 1));
-  }
-  switch (key.place) {
-    case Place::file: return "at the top level";
-    case Place::dependency: return "in a dependency or `inbound`";
-    case Place::route: return "in a route";
-    case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
-    case Place::fallback: return "under `fallback`";
-    case Place::static_reply: return "under `static`";
-    case Place::endpoint: return "in an item of `endpoints`";
-    case Place::tenant: return "under a tenant's name in `tenants`";
-  }
-  return {};
-}
-
-/// Every place that has a key called `name`.
-std::string homes_of(std::string_view name) {
-  std::string homes;
-  for (const Key& key : declared_keys()) {
-    if (leaf_of(key.name) == name) homes.append(homes.empty() ? "" : " or ").append(home_of(key));
-  }
-  return homes;
-}
-
-/// Reports an entry that is not among `keys`, and returns the key that it stands in for, if any.
-std::string report_stranger(const Field& mapping, const Entry& entry, const std::string& prefix,
-                            std::span<const Key> keys) {
-  Report& report = *mapping.report;
-  std::vector<std::string_view> siblings;
-  for (const Key& key : keys) {
-    if (prefix_of(key.name) == prefix) siblings.push_back(leaf_of(key.name));
-  }
-  std::string name = prefix + entry.key;
-  const auto is_this = [&](const Unsupported& row) {
-    return row.value.empty() && (row.key == name || row.key == mapping.key + "." + entry.key);
-  };
-  if (std::ranges::any_of(unsupported, is_this)) {
-    report.add(entry.line, shown(name) + " is not supported by this version; remove it");
-    return name;
-  }
-  if (const auto homes = homes_of(entry.key); !homes.empty()) {
-    report.add(entry.line, shown(entry.key) + " does not belong here; it goes " + homes);
-    return {};
-  }
-  if (std::ranges::find(keys, name, &Key::name) != keys.end()) {
-    const auto stage = name.substr(0, name.find('.'));
-    report.add(entry.line, "unknown key " + shown(name) + "; nest it, as in `" + stage + ": {" +
-                               std::string{leaf_of(name)} + ": ...}`");
-    return {};
-  }
-  const auto mend = entry.key.contains(':') ? "put a space after the colon" : suggestion(entry.key, siblings);
-  report.add(entry.line, "unknown key " + shown(entry.key) + "; " + mend);
-  const auto meant = closest(entry.key, siblings);
-  return meant ? prefix + std::string{*meant} : "";
-}
 
 /// Reads one level, and returns the stages in it that have keys of their own.
 std::vector<Field> read_level(const Field& mapping, const std::string& prefix, std::span<const Key> keys,
@@ -137,6 +59,10 @@ bool Field::is_off() const { return !parse_switch(trimmed(node->text)).value_or(
 
 bool Field::expect_mapping() const {
   if (node->form == Form::mapping || node->form == Form::nothing) return true;
+  if (assigned_key(node->text)) {
+    refuse("takes `key: value` pairs; " + std::string{use_a_colon});
+    return false;
+  }
   refuse(node->form == Form::list
              ? "takes `key: value` pairs, not a list; remove the dashes or brackets"
              : "takes `key: value` pairs, with a space after each colon, not " + shown(node->text));
@@ -149,14 +75,7 @@ bool Field::expect_scalar() const {
                                        : "takes a single value here; if this is text, put it in quotes");
     return false;
   }
-  const auto is_this = [&](const Unsupported& row) {
-    return row.key == key && !row.value.empty() && lower_case(node->text).starts_with(row.value);
-  };
-  const auto* row = std::ranges::find_if(unsupported, is_this);
-  if (row == unsupported.end()) return true;
-  refuse("cannot be " + shown(node->text) + ": " + std::string{row->value} +
-         " is not supported by this version");
-  return false;
+  return expect_supported(*this);
 }
 
 void Field::refuse(std::string_view predicate) const {

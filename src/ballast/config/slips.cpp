@@ -26,6 +26,8 @@ std::string_view slip_in(std::string_view line) {
   if (content.contains("]:") && !content.contains('"') && !content.contains('\'')) {
     return "put an IPv6 address in quotes, as in \"[::1]:8080\"";
   }
+  if (assigned_key(content)) return use_a_colon;
+  if (content.starts_with('-') && is_word(content.substr(1, 1), "")) return space_the_dash;
   const auto colon = content.find(':');
   if (colon < content.size() - 1 && is_word(content.substr(0, colon), "_-") && content[colon + 1] != ' ') {
     return "put a space after the colon";
@@ -34,6 +36,13 @@ std::string_view slip_in(std::string_view line) {
 }
 
 }  // namespace
+
+std::optional<std::string_view> assigned_key(std::string_view text) {
+  const auto key = trimmed(text.substr(0, text.find('=')));
+  return text.contains('=') && is_word(key, "_-") ? std::optional{key} : std::nullopt;
+}
+
+bool has_variable(std::string_view text, int line) { return line_at(text, line).contains("${"); }
 
 std::optional<Slip> slip_near(std::string_view text, int line) {
   for (const int suspect : {line, std::max(line - 1, 1)}) {

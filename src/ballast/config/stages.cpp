@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ballast/config/quantities.hpp"
+#include "ballast/config/slips.hpp"
 
 namespace ballast::config {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 /// The key that a single value in place of a stage is most likely meant for.
 constexpr auto main_keys = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"rate_limit", "rate"},
-    {"breaker", "failure_rate"},
     {"bulkhead", "limit"},
     {"retry", "attempts"},
     {"hedge", "after"},
@@ -21,7 +21,8 @@ std::string_view text_of(const Field& field) { return trimmed(field.node->text);
 
 std::string mend_for(const Field& stage) {
   const auto text = text_of(stage);
-  const bool is_amount = text == "adaptive" || text.find_first_of(digits) <= 1;
+  if (assigned_key(text)) return "; " + std::string{use_a_colon};
+  const bool is_amount = (text == "adaptive" && stage.key == "bulkhead") || text.find_first_of(digits) <= 1;
   for (const auto& [name, key] : main_keys) {
     if (name == stage.key && is_amount)
       return "; write " + shown(stage.key + ": {" + std::string{key} + ": " + std::string{text} + "}");

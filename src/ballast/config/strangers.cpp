@@ -1,0 +1,163 @@
+#include "ballast/config/strangers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "ballast/config/slips.hpp"
+
+namespace ballast::config {
+namespace {
+
+/// What other tools call a key, and the key.
+constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"retries", "retry"},
+    {"retry_policy", "retry"},
+    {"max_attempts", "retry.attempts"},
+    {"max_retries", "retry.attempts"},
+    {"retries", "retry.attempts"},
+    {"per_try_timeout", "retry.attempt_timeout"},
+    {"timeout", "retry.attempt_timeout"},
+    {"delay", "retry.backoff"},
+    {"retry_on", "retry.statuses"},
+    {"circuit_breaker", "breaker"},
+    {"threshold", "breaker.failure_rate"},
+    {"failure_threshold", "breaker.failure_rate"},
+    {"reset_timeout", "breaker.open_for"},
+    {"rate_limiter", "rate_limit"},
+    {"throttle", "rate_limit"},
+    {"limit", "rate_limit.rate"},
+    {"concurrency", "bulkhead.limit"},
+    {"max_concurrent_calls", "bulkhead.limit"},
+    {"hedging", "hedge"},
+    {"delay", "hedge.after"},
+    {"deadline", "timeout"},
+    {"upstream", "endpoints"},
+    {"servers", "endpoints"},
+    {"url", "endpoints"},
+    {"upstreams", "dependencies"},
+    {"dependency", "dependencies"},
+    {"path", "match"},
+    {"cache", "stale"},
+});
+
+struct Unsupported {
+  std::string_view key;
+  std::string_view value{};  ///< How the value starts. If empty, the key itself is not supported.
+};
+
+constexpr auto unsupported = std::to_array<Unsupported>({
+    {.key = "store"},
+    {.key = "supervise"},
+    {.key = "idempotency"},
+    {.key = "fence"},
+    {.key = "fallback.queue"},
+    {.key = "endpoints", .value = "https://"},
+    {.key = "address", .value = "https://"},
+    {.key = "peers", .value = "https://"},
+    {.key = "protocol", .value = "http2"},
+});
+
+/// For "retry.attempts" this is "retry.", and for "timeout" it is empty.
+std::string_view prefix_of(std::string_view name) { return name.substr(0, name.rfind('.') + 1); }
+std::string_view leaf_of(std::string_view name) { return name.substr(prefix_of(name).size()); }
+
+std::string home_of(const Key& key) {
+  if (const auto prefix = prefix_of(key.name); !prefix.empty()) {
+    return "under " + shown(prefix.substr(0, prefix.size() - 1));
+  }
+  switch (key.place) {
+    case Place::file: return "at the top level";
+    case Place::dependency: return "in a dependency or `inbound`";
+    case Place::route: return "in a route";
+    case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
+    case Place::fallback: return "under `fallback`";
+    case Place::static_reply: return "under `static`";
+    case Place::endpoint: return "in an item of `endpoints`";
+    case Place::tenant: return "under a tenant's name in `tenants`";
+  }
+  return {};
+}
+
+/// Every place that has a key called `name`.
+std::string homes_of(std::string_view name) {
+  std::string homes;
+  for (const Key& key : declared_keys()) {
+    if (leaf_of(key.name) == name) homes.append(homes.empty() ? "" : " or ").append(home_of(key));
+  }
+  return homes;
+}
+
+/// The same for max_attempts, max-attempts and maxAttempts.
+std::string bare(std::string_view word) {
+  std::string letters = lower_case(word);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+  return letters;
+}
+
+/// The key among `keys` that other tools call `word`, and whose stage is `prefix`; or, without one, any.
+std::optional<std::string_view> synonym_of(std::string_view word, std::optional<std::string_view> prefix,
+                                           std::span<const Key> keys) {
+  for (const auto& row : synonyms) {
+    const std::string_view name = row.second;
+    if (bare(row.first) == bare(word) && prefix.value_or(prefix_of(name)) == prefix_of(name) &&
+        std::ranges::find(keys, name, &Key::name) != keys.end()) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string nested(std::string_view name) {
+  return shown(std::string{name.substr(0, name.find('.'))} + ": {" + std::string{leaf_of(name)} + ": ...}");
+}
+
+}  // namespace
+
+std::string report_stranger(const Field& mapping, const Entry& entry, const std::string& prefix,
+                            std::span<const Key> keys) {
+  const auto explain = [&](const std::string& message, std::string_view meant = "") {
+    mapping.report->add(entry.line, message);
+    return std::string{meant};
+  };
+  const std::string name = prefix + entry.key;
+  const std::string unknown = "unknown key " + shown(entry.key) + "; ";
+  const auto is_this = [&](const Unsupported& row) {
+    return row.value.empty() && (row.key == name || row.key == mapping.key + "." + entry.key);
+  };
+  if (std::ranges::any_of(unsupported, is_this))
+    return explain(shown(name) + " is not supported by this version; remove it", name);
+  if (const auto key = assigned_key(entry.key))
+    return explain(unknown + std::string{use_a_colon}, prefix + std::string{*key});
+  if (const auto meant = synonym_of(entry.key, prefix, keys))
+    return explain(unknown + "did you mean " + shown(leaf_of(*meant)) + "?", *meant);
+  if (const auto homes = homes_of(entry.key); !homes.empty())
+    return explain(shown(entry.key) + " does not belong here; it goes " + homes);
+  if (std::ranges::find(keys, name, &Key::name) != keys.end())
+    return explain(unknown + "nest it, as in " + nested(name));
+  if (const auto meant = synonym_of(entry.key, std::nullopt, keys); meant && prefix.empty())
+    return explain(unknown + "did you mean " + nested(*meant) + "?");
+  if (entry.key == "enabled" && !prefix.empty() && mapping.key != "force")
+    return explain(unknown + "remove it, or write " + shown(mapping.key + ": off"));
+
+  std::vector<std::string_view> siblings;
+  for (const Key& key : keys) {
+    if (prefix_of(key.name) == prefix) siblings.push_back(leaf_of(key.name));
+  }
+  const auto mend = entry.key.contains(':') ? "put a space after the colon" : suggestion(entry.key, siblings);
+  const auto meant = closest(entry.key, siblings);
+  return explain(unknown + mend, meant ? prefix + std::string{*meant} : "");
+}
+
+bool expect_supported(const Field& field) {
+  const auto is_this = [&](const Unsupported& row) {
+    return row.key == field.key && !row.value.empty() && lower_case(field.node->text).starts_with(row.value);
+  };
+  const auto* row = std::ranges::find_if(unsupported, is_this);
+  if (row == unsupported.end()) return true;
+  field.refuse("cannot be " + shown(field.node->text) + ": " + std::string{row->value} +
+               " is not supported by this version");
+  return false;
+}
+
+}  // namespace ballast::config
