@@ -19,6 +19,7 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   rate_limit_test.cpp
   retry_test.cpp
   settings_test.cpp
+  stale_test.cpp
   stats_test.cpp
   switches_test.cpp
   tenants_test.cpp)
