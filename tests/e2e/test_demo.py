@@ -13,7 +13,7 @@ import pytest
 from harness import BALLAST, PATIENCE, eventually, free_address
 
 EXAMPLES = Path(__file__).parents[2] / "examples/sidecar"
-SCENES = ["flaky", "dead", "slow", "hang", "overload"]
+SCENES = ["flaky", "dead", "slow", "hang", "overload", "storm", "tail"]
 
 
 def demo(rig, *arguments, seconds=0.3):
@@ -28,7 +28,7 @@ def test_both_sides_of_every_scene_account_for_the_same_calls(rig):
     for scene in scenes.values():
         assert scene["without"]["calls"] == scene["with"]["calls"] > 20
         assert scene["without"]["degraded"] == 0
-        assert scene["without"]["load"] <= 1
+        assert scene["without"]["load"] <= (27 if scene["name"] == "storm" else 1)
         for side in scene["without"], scene["with"]:
             assert side["succeeded"] + side["degraded"] + side["failed"] == side["calls"]
             assert side["success_rate"] == pytest.approx(side["succeeded"] / side["calls"])
@@ -36,6 +36,9 @@ def test_both_sides_of_every_scene_account_for_the_same_calls(rig):
             assert 0 <= side["p50_ms"] <= side["p99_ms"]
     assert scenes["dead"]["without"]["failed"] >= scenes["dead"]["without"]["calls"] // 3
     assert scenes["dead"]["with"]["succeeded"] > scenes["dead"]["without"]["succeeded"]
+    storm = scenes["storm"]
+    assert storm["with"]["dependency_requests"] <= 1.1 * storm["with"]["calls"] + 10
+    assert storm["without"]["load"] > 3
 
 
 def test_the_story_in_a_pipe_is_plain_narrow_lines_with_a_table(rig):
@@ -44,7 +47,7 @@ def test_the_story_in_a_pipe_is_plain_narrow_lines_with_a_table(rig):
     assert "\x1b" not in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 100
     assert "bulkhead: {limit: 8}" in done.stdout
-    assert len(re.findall(r"%.* ms .* ms +\d\.\d\d×$", done.stdout, re.MULTILINE)) == 2 * len(SCENES)
+    assert len(re.findall(r"%.* ms .* ms +\d+\.\d\d×$", done.stdout, re.MULTILINE)) == 2 * len(SCENES)
 
 
 def test_an_unknown_scene_is_refused_with_the_choices(rig):

@@ -3,14 +3,16 @@ find_package(fmt REQUIRED)
 
 ballast_layer(demo
   SOURCES
-    caller.cpp
+    client.cpp
     demo.cpp
     figures.cpp
     json.cpp
     loopback.cpp
+    middle_service.cpp
     narrator.cpp
     play.cpp
     sample_service.cpp
     scene.cpp
+    side.cpp
     sidecar_process.cpp
   HIDES ballast::core ballast::http Boost::json fmt::fmt)

@@ -13,7 +13,7 @@ struct Options {
   std::vector<std::string> scenes{};
 
   /// How long each scene sends requests.
-  double scene_seconds = 6;
+  double scene_seconds = 5;
 };
 
 /// In the order in which they are played.

@@ -69,7 +69,7 @@ std::string row(std::string_view title, std::string_view side, const Figures& fi
 std::string summary(const Figures& figures) {
   std::string text = percent(figures.share(Ending::succeeded)) + " succeeded, ";
   if (figures.count(Ending::degraded) > 0) text += percent(figures.share(Ending::degraded)) + " degraded, ";
-  return text + "p99 " + milliseconds(figures.percentile_ms(99));
+  return text + fmt::format("p99 {}, load {:.2f}×", milliseconds(figures.percentile_ms(99)), figures.load());
 }
 
 }  // namespace
@@ -81,8 +81,8 @@ void show_opening(Duration scene_length) {
   Each scene breaks two copies of a sample service in the same way, and calls both at the same
   random moments for {:g} s, without waiting for earlier replies. All of it stays on loopback.
 
-    without   a plain client: keep-alive, round robin, a {} s timeout, no retries
-    with      the same client, through a real `ballast run` with the lines shown
+    without   a plain client: keep-alive, round robin, a {} s timeout, no retries unless stated
+    with      the same client with no retries, through a real `ballast run` with the lines shown
 )",
                         paint(strong, "The same trouble, without Ballast and with it"),
                         in_seconds(scene_length), caller_timeout.count()));

@@ -1,13 +1,10 @@
 #include "ballast/demo/play.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "ballast/core/random.hpp"
-#include "ballast/demo/caller.hpp"
-#include "ballast/demo/sample_service.hpp"
-#include "ballast/demo/sidecar_process.hpp"
+#include "ballast/demo/side.hpp"
 
 namespace ballast::demo {
 namespace {
@@ -50,22 +47,13 @@ class Arrivals final : net::Watcher, Pinned {
   net::Timer timer_;
 };
 
-Figures measure(const Caller& caller, const SampleService& service) {
-  return {.calls = caller.ended(), .requests = service.requests()};
-}
-
 }  // namespace
 
 Comparison play(const Scene& scene, Duration length, const OnProgress& on_progress) {
   net::Loop loop;
   Timetable timetable{.length = length};
-  SampleService bare{loop, scene.replicas, timetable};
-  SampleService guarded{loop, scene.replicas, timetable};
-  SidecarProcess sidecar{guarded.ports(), scene.policy};
-  sidecar.wait_until_listening();
-
-  Caller without{loop, bare.ports()};
-  Caller with{loop, std::array{sidecar.port()}};
+  Side without{loop, scene, timetable, Side::Kind::without};
+  Side with{loop, scene, timetable, Side::Kind::with};
   timetable.start = loop.read_clock();
   const Arrivals arrivals{loop, timetable, scene.calls_per_second, [&](Instant due) {
                             without.call(due);
@@ -78,8 +66,8 @@ Comparison play(const Scene& scene, Duration length, const OnProgress& on_progre
   while (true) {
     pause.set(after(loop.read_clock(), progress_interval));
     loop.run();
-    sidecar.check_alive();
-    Comparison so_far{.scene = &scene, .without = measure(without, bare), .with = measure(with, guarded)};
+    with.check_alive();
+    Comparison so_far{.scene = &scene, .without = without.figures(), .with = with.figures()};
     if (arrivals.are_over() && without.is_idle() && with.is_idle()) return so_far;
     on_progress(std::min(timetable.progress(loop.now()), 1.0), so_far);
   }

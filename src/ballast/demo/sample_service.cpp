@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "ballast/core/random.hpp"
-#include "ballast/http/server.hpp"
-#include "ballast/net/address.hpp"
-#include "ballast/net/listener.hpp"
+#include "ballast/demo/loopback_server.hpp"
 
 namespace ballast::demo {
 namespace {
@@ -32,17 +30,15 @@ class DelayedReply final : public http::Handler {
 
 class SampleService::LiveReplica final : http::Service {
  public:
-  LiveReplica(net::Loop& loop, net::Descriptor socket, const Replica& replica, const Timetable& timetable,
-              std::uint64_t seed)
+  LiveReplica(net::Loop& loop, const Replica& replica, const Timetable& timetable, std::uint64_t seed)
       : loop_{loop},
         replica_{replica},
         timetable_{timetable},
         random_{seed},
         busy_until_(replica.workers.value_or(0)),
-        server_{loop},
-        listener_{loop, std::move(socket),
-                  [this](net::Descriptor connection) { server_.adopt(std::move(connection), *this); }} {}
+        server_{loop, *this} {}
 
+  [[nodiscard]] std::uint16_t port() const { return server_.port(); }
   [[nodiscard]] std::size_t requests() const { return requests_; }
 
  private:
@@ -66,20 +62,14 @@ class SampleService::LiveReplica final : http::Service {
   Random random_;
   std::vector<Instant> busy_until_;
   std::size_t requests_ = 0;
-  http::Server server_;
-  net::Listener listener_;
+  LoopbackServer server_;
 };
 
 SampleService::SampleService(net::Loop& loop, const std::vector<Replica>& replicas,
                              const Timetable& timetable) {
   for (const Replica& replica : replicas) {
-    if (replica.dead) {
-      ports_.push_back(dead_.emplace_back().number());
-      continue;
-    }
-    net::Descriptor socket = std::move(net::listen_on(loopback, 0).front());
-    ports_.push_back(net::Address::of(socket).port());
-    live_.emplace_back(loop, std::move(socket), replica, timetable, ports_.size());
+    ports_.push_back(replica.dead ? dead_.emplace_back().number()
+                                  : live_.emplace_back(loop, replica, timetable, ports_.size() + 1).port());
   }
 }
 

@@ -15,6 +15,12 @@ Reaction hang_for_a_while(Moment moment) {
 
 Reaction labour(Moment /*moment*/) { return {.work = 40ms}; }
 
+Reaction fail_always(Moment /*moment*/) { return {.status = 503, .work = 1ms}; }
+
+Reaction stall_sometimes(Moment moment) {
+  return {.work = moment.luck < 0.02 ? Duration{300ms} : 3ms + scaled(4ms, moment.luck)};
+}
+
 }  // namespace
 
 const std::vector<Scene>& all_scenes() {
@@ -60,6 +66,27 @@ const std::vector<Scene>& all_scenes() {
           .replicas = {{.react = labour, .workers = 4}},
           .policy = {"bulkhead: {limit: 8}"},
           .remark = "Ballast adds no capacity. It refuses the excess, so that the rest is served in time.",
+      },
+      {
+          .name = "storm",
+          .title = "A retry storm",
+          .trouble = "A service three hops down answers only 503, and every hop makes three attempts.",
+          .replicas = {{.react = fail_always}},
+          .calls_per_second = 100,
+          .hops = 3,
+          .plain_attempts = 3,
+          .policy = {"retry: {attempts: 3}", "breaker: off   # so that only the retries are compared"},
+          .remark =
+              "Plain retries multiply. Sidecars share one allowance through `baggage`, within a budget.",
+      },
+      {
+          .name = "tail",
+          .title = "The tail",
+          .trouble = "On each of three replicas, one request in fifty stalls for 300 ms.",
+          .replicas = {{.react = stall_sometimes}, {.react = stall_sometimes}, {.react = stall_sometimes}},
+          .calls_per_second = 300,
+          .policy = {"hedge: {after: p95}"},
+          .remark = "A read that is slower than most is also sent to another replica. The first reply wins.",
       },
   };
   return scenes;

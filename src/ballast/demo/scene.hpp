@@ -40,6 +40,10 @@ struct Scene {
   std::string_view trouble;
   std::vector<Replica> replicas;
   double calls_per_second = 200;
+  /// Above 1, other services stand between the caller and the replicas, and each hop has its own sidecar.
+  unsigned hops = 1;
+  /// What each plain client makes on the side without Ballast.
+  unsigned plain_attempts = 1;
   /// Lines of YAML that follow the dependency's addresses in the sidecar's file.
   std::vector<std::string_view> policy;
   /// How to read the result. It states no figure, since those are measured.

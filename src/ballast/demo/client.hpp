@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ballast/http/fetch.hpp"
+
+namespace ballast::demo {
+
+/// A plain HTTP client: it keeps connections alive, takes its ports in turn, and gives up on an attempt after
+/// `caller_timeout`. If it has attempts left, it repeats a failure at once.
+class Client : Pinned {
+ public:
+  /// Destroying it cancels it.
+  class Call : Pinned {
+   public:
+    /// `on_done` is given the last attempt's result, and may destroy the call.
+    Call(Client& client, std::string_view baggage, http::Fetch::OnDone on_done);
+
+   private:
+    void attempt();
+
+    Client& client_;
+    http::Fetch::Request request_;
+    http::Fetch::OnDone on_done_;
+    unsigned attempts_ = 0;
+    std::optional<http::Fetch> fetch_;
+  };
+
+  Client(net::Loop& loop, std::span<const std::uint16_t> ports, unsigned attempts);
+
+ private:
+  net::Loop& loop_;
+  std::deque<http::Pool> pools_;
+  unsigned attempts_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace ballast::demo

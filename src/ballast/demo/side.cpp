@@ -1,0 +1,37 @@
+#include "ballast/demo/side.hpp"
+
+namespace ballast::demo {
+namespace {
+
+Ending ending_of(const http::Fetch::Result& reply) {
+  if (!reply) return Ending::failed;
+  if (!reply->head->value_of("Ballast-Degraded").empty()) return Ending::degraded;
+  return reply->head->status == 200 ? Ending::succeeded : Ending::failed;
+}
+
+}  // namespace
+
+Side::Side(net::Loop& loop, const Scene& scene, const Timetable& timetable, Kind kind)
+    : loop_{loop}, service_{loop, scene.replicas, timetable} {
+  std::vector<std::uint16_t> below = service_.ports();
+  for (unsigned hop = 1; hop <= scene.hops; ++hop) {
+    if (kind == Kind::with) below = {sidecars_.emplace_back(below, scene.policy).port()};
+    Client& client = clients_.emplace_back(loop, below, kind == Kind::with ? 1 : scene.plain_attempts);
+    if (hop < scene.hops) below = {middles_.emplace_back(loop, client).port()};
+  }
+  for (SidecarProcess& sidecar : sidecars_) sidecar.wait_until_listening();
+}
+
+void Side::call(Instant due) {
+  const std::size_t number = started_++;
+  in_flight_.try_emplace(number, clients_.back(), "", [this, number, due](const http::Fetch::Result& reply) {
+    ended_.push_back({.ending = ending_of(reply), .latency = between(due, loop_.now())});
+    in_flight_.erase(number);
+  });
+}
+
+void Side::check_alive() {
+  for (SidecarProcess& sidecar : sidecars_) sidecar.check_alive();
+}
+
+}  // namespace ballast::demo
