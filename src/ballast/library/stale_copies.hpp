@@ -55,6 +55,8 @@ std::size_t heap_bytes(const T& value) {
 /// the value depends on, above all whose it is. Copies of this are handles to the same store. Thread-safe.
 template <std::copy_constructible T>
 class StaleCopies {
+  struct Shelf;
+
  public:
   /// The bytes that a value owns beyond its own size.
   using Measure = std::function<std::size_t(const T&)>;
@@ -96,7 +98,7 @@ class StaleCopies {
           clock_{policy.state()->options.clock},
           state_{std::make_shared<State>(State{.key = std::move(key), .began = shelf_->store.mark()})} {}
 
-    std::shared_ptr<typename StaleCopies::Shelf> shelf_;
+    std::shared_ptr<Shelf> shelf_;
     Clock clock_;
     std::shared_ptr<State> state_;
   };
