@@ -47,11 +47,10 @@ std::optional<NoHedge> Call::claim_hedge(Flight& first, Flight& second, Instant 
   if (const std::optional<NoHedge> cause = hedger.objection(now, random_, terms_.priority)) return cause;
 
   // As the first thing to shed, a hedge never takes the last permits, nor overtakes a queue.
-  if (!(more.hedge_permits[0] = pipeline_.bulkhead_.try_acquire(Priority::sheddable))) return NoHedge::load;
-  if (more.tenant_bulkhead &&
-      !(more.hedge_permits[1] = more.tenant_bulkhead->try_acquire(Priority::sheddable))) {
-    return NoHedge::load;
-  }
+  auto& [permit, tenants_permit] = more.hedge_permits;
+  permit = pipeline_.bulkhead_.try_acquire(Priority::sheddable);
+  if (more.tenant_bulkhead) tenants_permit = more.tenant_bulkhead->try_acquire(Priority::sheddable);
+  if (!permit || (more.tenant_bulkhead && !tenants_permit)) return NoHedge::load;
   if (pipeline_.balancer_ != nullptr) {
     second.lease = pipeline_.balancer_->choose_rival(first.plan.endpoint, now, random_, more.visits);
     if (!second.lease) return NoHedge::endpoint;

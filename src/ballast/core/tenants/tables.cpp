@@ -5,7 +5,8 @@ namespace {
 
 /// `make` builds the limit of a tenant with these settings of its own, which for most are none.
 template <class Limit, class Make>
-auto table_of(const PolicySettings& settings, Make make, typename TenantTable<Limit>::CanForget can_forget) {
+auto table_of(const PolicySettings& settings, const Make& make,
+              typename TenantTable<Limit>::CanForget can_forget) {
   auto table = std::make_shared<TenantTable<Limit>>(
       settings.max_tenants, [make] { return make(TenantSettings{}); }, can_forget);
   for (const TenantSettings& own : settings.tenants) table->name(own.name, make(own));
