@@ -1,3 +1,4 @@
+#include <deque>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -62,6 +63,19 @@ TEST(Pipeline, KeepsExactCountsOfCallsFromManyThreads) {
   EXPECT_EQ(metrics.counts.ended(Reason::ok), 1800U);
   EXPECT_EQ(metrics.breaker.value().results.calls, 2000U);
   EXPECT_EQ(metrics.bulkhead.value().in_use, 0U);
+}
+
+TEST(Pipeline, ARouteTeachesTheAdaptiveLimitThatItShares) {
+  World world{{.bulkhead = {.limit = adaptive}}};
+  Pipeline route{{.retry = off}, world.pipeline, {}};
+  const std::uint32_t first_limit = world.metrics().bulkhead->limit;
+  for (int round = 0; round < 100; ++round) {
+    std::deque<Driver> calls;
+    for (std::uint32_t i = 0; i < first_limit; ++i) calls.emplace_back(world, route, a_read);
+    world.now += 10ms;
+    for (Driver& call : calls) call.end(Outcome::overloaded());
+  }
+  EXPECT_LT(world.metrics().bulkhead->limit, first_limit);
 }
 
 }  // namespace
