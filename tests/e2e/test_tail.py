@@ -122,6 +122,13 @@ def test_tied_copies_never_cancel_each_other(rig):
         assert statuses(callers.map(lambda _: caller.call(), range(200))) == [200] * 200
 
 
+def test_a_replica_whose_service_is_down_cancels_no_twin(rig):
+    peer = rig.listener()
+    sidecar = rig.inbound(free_address(), peers=[str(peer.address)])
+    assert sidecar.call(fields={"Ballast-Tie": f"a1;0;{peer.address}"}).reason == "unreachable"
+    assert not peer.called_within(0.1)
+
+
 def test_only_an_address_in_peers_is_contacted(rig):
     peer, stranger = rig.listener(), rig.listener()
     sidecar = rig.inbound(rig.backend(), peers=[str(peer.address)])

@@ -69,7 +69,7 @@ bool Forwarding::advance(Instant now) {
       case Action::Kind::wait: return false;
       case Action::Kind::finish: return true;
       case Action::Kind::start_attempt:
-        start(slot, now);
+        start(slot);
         tend(slot, now);
         break;
       case Action::Kind::cancel_attempt:
@@ -90,14 +90,9 @@ void Forwarding::cancel(const Problem& problem, Instant now) {
   call_.cancel(now);
 }
 
-void Forwarding::start(std::size_t slot, Instant now) {
+void Forwarding::start(std::size_t slot) {
   const AttemptPlan& plan = call_.plan(slot);
   call_.connecting(plan.number);
-  if (tie_) {
-    if (!tie_->start()) return cancel(twin_started_first, now);
-    tie_.reset();
-    proxy_.peers().cancel_twin(*request_.inherited.tie);
-  }
   if (answered_) keep_earlier_reply();
 
   using Reuse = http::Pool::Reuse;
@@ -115,6 +110,7 @@ void Forwarding::tend(std::size_t slot, Instant now) {
     if (!std::exchange(leg.begun, true)) {
       // Work whose deadline passed while it was connecting is not started.
       if (now >= call_.plan(slot).deadline) return;
+      if (!beats_twin()) return cancel(twin_started_first, now);
       send_head(slot, now);
       return send_body(slot, now);
     }
@@ -126,6 +122,15 @@ void Forwarding::tend(std::size_t slot, Instant now) {
   request_.upload.stop_waiting(now);
   call_.attempt_ended(leg.attempt, outcome_of(*leg.stream), now);
   leg = {};
+}
+
+/// Only a copy that is connected may cancel its twin, or a replica whose service is down would win every tie.
+bool Forwarding::beats_twin() {
+  if (!tie_) return true;
+  if (!tie_->start()) return false;
+  tie_.reset();
+  if (const auto& tie = request_.inherited.tie) proxy_.peers().cancel_twin(*tie);
+  return true;
 }
 
 /// The service behind `inbound` is told to leave the reserve for its own work after its calls.

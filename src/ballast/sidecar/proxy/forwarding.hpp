@@ -52,8 +52,9 @@ class Forwarding final : Waker, Pinned {
   void wake() noexcept override { bell_.ring(); }
 
   void cancel(const Problem& problem, Instant now);
-  void start(std::size_t slot, Instant now);
+  void start(std::size_t slot);
   void tend(std::size_t slot, Instant now);
+  [[nodiscard]] bool beats_twin();
   void send_head(std::size_t slot, Instant now);
   void send_body(std::size_t slot, Instant now);
   void conclude(std::size_t slot, Instant now);
@@ -66,7 +67,7 @@ class Forwarding final : Waker, Pinned {
   const Safety safety_;
   net::Bell bell_;  // before the call and the tie, which stop its ringing by being destroyed
   Call call_;
-  std::optional<Ties::Copy> tie_;  // until the call leaves the queue
+  std::optional<Ties::Copy> tie_;  // until the request is sent
   Instant held_until_ = Instant::min();
   std::array<Leg, Call::slots> legs_;
   Leg answered_;  // the last to get a reply, held until it is known whether that goes to the caller
