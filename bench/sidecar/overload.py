@@ -1,5 +1,7 @@
 """Replies in time as a share of capacity, while an overloaded service grows and then degrades."""
 
+import time
+
 from servers import Servers, Tuning
 from traffic import Backend, Workers, latencies, print_row
 
@@ -26,8 +28,10 @@ async def trial(servers: Servers, name: str, seconds: int, limit: int) -> str:
     for count, work, rate in PHASES:
         workers.resize(count, lambda: work)
         await latencies(proxy.port, rate, SETTLING_SECONDS)
-        in_time = sum(1000 * time <= TIMEOUT_MS for time in await latencies(proxy.port, rate, seconds))
-        shares.append(in_time / seconds / (count / work))
+        began = time.monotonic()
+        in_time = sum(1000 * took <= TIMEOUT_MS for took in await latencies(proxy.port, rate, seconds))
+        # Until the last reply, because the service goes on working after the last call.
+        shares.append(in_time / (time.monotonic() - began) / (count / work))
     return "".join(f"{share:12.0%}" for share in [*shares, min(shares)])
 
 
