@@ -1,6 +1,7 @@
 find_package(rapidcheck REQUIRED)
 
 ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
+  adaptive_limit_test.cpp
   balancer_test.cpp
   breaker_test.cpp
   bulkhead_test.cpp

@@ -1,6 +1,7 @@
 ballast_layer(core UNITY SOURCES
   breaker/breaker.cpp
   breaker/window.cpp
+  bulkhead/adaptive_limit.cpp
   bulkhead/bulkhead.cpp
   call/admission.cpp
   call/attempts.cpp

@@ -1,5 +1,6 @@
 #include "ballast/core/bulkhead/bulkhead.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <ranges>
 
@@ -15,10 +16,29 @@ Bulkhead::Bulkhead(const BulkheadSettings& settings, Duration call_timeout)
   if (settings.enabled) limit_ = adaptive_ ? adaptive_->limit() : *settings.limit.fixed;
 }
 
+[[gnu::noinline]] Bulkhead::Permit Bulkhead::demand(Priority priority, Instant now) {
+  if (Permit permit = try_acquire(priority); permit || (!adaptive_ && waiting_ == 0)) return permit;
+  const std::scoped_lock lock{mutex_};
+  const auto overtake_lesser = [this, priority] {
+    const bool next = std::ranges::none_of(lines_ | std::views::drop(std::to_underlying(priority)),
+                                           [](const Line& line) { return line.first != nullptr; });
+    return Permit{next && occupy(priority) ? this : nullptr};
+  };
+  if (Permit permit = overtake_lesser(); permit || !adaptive_) return permit;
+  adaptive_->note_shortage(now);
+  follow_adaptive_limit();
+  return overtake_lesser();
+}
+
 [[gnu::noinline]] void Bulkhead::observe(const LoadSample& sample, Instant now) {
   if (!adaptive_) return;
   const std::scoped_lock lock{mutex_};
   adaptive_->observe(sample, in_use_, now);
+  follow_adaptive_limit();
+}
+
+void Bulkhead::follow_adaptive_limit() {
+  if (limit_ == adaptive_->limit()) return;
   limit_ = adaptive_->limit();
   serve_queue();
 }
@@ -30,7 +50,7 @@ Bulkhead::Bulkhead(const BulkheadSettings& settings, Duration call_timeout)
 
 void Bulkhead::serve_queue() {
   for (const Line& line : lines_ | std::views::reverse) {
-    while (Waiter* waiter = newest_first_ ? line.last : line.first) {
+    while (Waiter* waiter = line.newest_first ? line.last : line.first) {
       if (!occupy(waiter->priority_)) return;
       unlink(*waiter, Waiter::State::granted);
       waiter->waker_.wake();
@@ -40,14 +60,13 @@ void Bulkhead::serve_queue() {
 
 bool Bulkhead::make_room_for(Priority priority) {
   if (waiting_ < max_queue_) return true;
-  for (const Line& line : lines_ | std::views::take(std::to_underlying(priority))) {
-    if (Waiter* lesser = line.first) {
-      unlink(*lesser, Waiter::State::outside);
-      lesser->waker_.wake();
-      return true;
-    }
-  }
-  return false;
+  const auto below = lines_ | std::views::take(std::to_underlying(priority));
+  const auto lowest = std::ranges::find_if(below, [](const Line& line) { return line.first != nullptr; });
+  if (lowest == below.end()) return false;
+  Waiter& lesser = *lowest->first;
+  unlink(lesser, Waiter::State::outside);
+  lesser.waker_.wake();
+  return true;
 }
 
 void Bulkhead::link(Waiter& waiter) {
@@ -64,7 +83,8 @@ void Bulkhead::unlink(Waiter& waiter, Waiter::State state) {
   (waiter.ahead_ != nullptr ? waiter.ahead_->behind_ : line.first) = waiter.behind_;
   (waiter.behind_ != nullptr ? waiter.behind_->ahead_ : line.last) = waiter.ahead_;
   waiter.state_ = state;
-  if (--waiting_ == 0) newest_first_ = false;
+  if (line.first == nullptr) line.newest_first = false;
+  --waiting_;
 }
 
 Bulkhead::Waiter::Waiter(Bulkhead& bulkhead, Waker& waker, Instant now, Priority priority)
@@ -99,7 +119,8 @@ Instant Bulkhead::Waiter::gives_up() const {
 void Bulkhead::Waiter::give_up() {
   const std::scoped_lock lock{bulkhead_.mutex_};
   if (state_ != State::queued) return;
-  bulkhead_.newest_first_ = true;
+  // A waiter with others ahead was only in a hurry, which is no reason to reorder them.
+  if (ahead_ == nullptr) bulkhead_.lines_.at(std::to_underlying(priority_)).newest_first = true;
   bulkhead_.unlink(*this, State::outside);
 }
 

@@ -34,8 +34,8 @@ struct BulkheadStatus {
 /// Limits how many calls run at once, with a bounded queue. Thread-safe.
 ///
 /// Sheddable calls leave the last quarter of the permits to the others. The queue serves higher priorities
-/// first, and within one the oldest. Once a waiter has given up it serves the newest, until it is empty:
-/// under overload the oldest have the least time left to use a permit.
+/// first, and within one the oldest. Once the oldest has given up it serves the newest, until none of that
+/// priority is left: under overload the oldest have the least time left to use a permit.
 class Bulkhead : Pinned {
   struct Release {
     void operator()(Bulkhead* bulkhead) const { bulkhead->release(); }
@@ -83,6 +83,10 @@ class Bulkhead : Pinned {
     return Permit{waiting_ == 0 && occupy(priority) ? this : nullptr};
   }
 
+  /// Like `try_acquire`, but it overtakes waiters of lower priority, and an adaptive limit hears of a
+  /// shortage and may make room.
+  [[nodiscard]] Permit demand(Priority priority, Instant now);
+
   [[nodiscard]] bool has_queue() const { return max_wait_ > Duration::zero(); }
 
   /// Teaches an adaptive limit. Call it while the attempt's permit is still held.
@@ -96,6 +100,7 @@ class Bulkhead : Pinned {
   struct Line {
     Waiter* first = nullptr;
     Waiter* last = nullptr;
+    bool newest_first = false;
   };
 
   bool occupy(Priority priority) {
@@ -117,6 +122,7 @@ class Bulkhead : Pinned {
   void hand_over();
 
   // These need the mutex.
+  void follow_adaptive_limit();
   void serve_queue();
   bool make_room_for(Priority priority);
   void link(Waiter& waiter);
@@ -130,7 +136,6 @@ class Bulkhead : Pinned {
   const std::unique_ptr<AdaptiveLimit> adaptive_;
   mutable std::mutex mutex_;
   std::array<Line, priority_names.size()> lines_{};
-  bool newest_first_ = false;
 };
 
 }  // namespace ballast

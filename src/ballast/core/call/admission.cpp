@@ -37,9 +37,9 @@ void Call::pass_breaker_and_bulkhead(Instant now) {
   Bulkhead* bulkhead = &pipeline_.bulkhead_;
   if (pipeline_.tenant_bulkheads_) {
     bulkhead = (extras().tenant_bulkhead = pipeline_.tenant_bulkheads_->find(terms_.tenant, now)).get();
-    if (Bulkhead::Permit permit = bulkhead->try_acquire(terms_.priority))
-      return take_permit(std::move(permit), now);
   }
+  if (Bulkhead::Permit permit = bulkhead->demand(terms_.priority, now))
+    return take_permit(std::move(permit), now);
   if (bulkhead->has_queue() && !pipeline_.observes(Reason::bulkhead_full)) {
     phase_ = Phase::queueing;
     extras().waiter.emplace(*bulkhead, waker_, now, terms_.priority);

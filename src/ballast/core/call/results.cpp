@@ -180,7 +180,7 @@ void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
   if (!pipeline_.has_adaptive_limit_ || is_refusal(reason)) return;
   const Bulkhead::Permit& permit = extras().tenant_bulkhead ? extras().tenant_permit : permit_;
   if (permit)
-    permit->observe({.reason = reason, .began = flight.began, .took = between(flight.began, now)}, now);
+    permit->observe({.reason = reason, .took = between(flight.began, now)}, now);
 }
 
 [[gnu::noinline]] void Call::decide(Reason reason, Instant now) {
