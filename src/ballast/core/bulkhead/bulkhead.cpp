@@ -61,7 +61,7 @@ void Bulkhead::serve_queue() {
 bool Bulkhead::make_room_for(Priority priority) {
   if (waiting_ < max_queue_) return true;
   const auto below = lines_ | std::views::take(std::to_underlying(priority));
-  const auto lowest = std::ranges::find_if(below, [](const Line& line) { return line.first != nullptr; });
+  auto* const lowest = std::ranges::find_if(below, [](const Line& line) { return line.first != nullptr; });
   if (lowest == below.end()) return false;
   Waiter& lesser = *lowest->first;
   unlink(lesser, Waiter::State::outside);
