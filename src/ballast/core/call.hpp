@@ -25,17 +25,23 @@ class Call : Pinned {
   static constexpr std::size_t slots = 2;
 
   /// `waker` is used only while the call queues for a permit.
-  Call(Pipeline& pipeline, const CallTerms& terms, Waker& waker, Instant now, std::uint64_t seed)
+  [[gnu::always_inline]] Call(Pipeline& pipeline, const CallTerms& terms, Waker& waker, Instant now,
+                              std::uint64_t seed)
       : pipeline_{pipeline},
         waker_{waker},
         random_{seed},
-        terms_{terms},
+        terms_{adjusted(terms, pipeline.settings(), now)},
         arrived_{now},
-        own_deadline_{after(now, pipeline.settings().timeout)} {
-    terms_.deadline = with_reserve(terms.deadline, pipeline.settings().reserve, now);
-  }
+        own_deadline_{after(now, pipeline.settings().timeout)} {}
 
-  [[nodiscard]] Action next(Instant now);
+  [[gnu::always_inline]] ~Call() = default;
+
+  [[nodiscard]] Action next(Instant now) {
+    if (phase_ == Phase::arriving) return arrive(now);
+    if (phase_ != Phase::decided || extras_) return carry_on(now);
+    phase_ = Phase::finished;
+    return {.kind = Action::Kind::finish};
+  }
   [[nodiscard]] Instant next_wake() const;
 
   [[nodiscard]] const AttemptPlan& plan(std::size_t slot) const { return flights_[slot].plan; }
@@ -56,7 +62,12 @@ class Call : Pinned {
   /// end is still to be reported: a body that breaks off counts against the dependency.
   void committed(std::uint32_t attempt, Reason reason, Instant now);
 
-  void attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now);
+  void attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now) {
+    const bool plain = !extras_ && attempt == 1 && flights_[0].state == Flight::State::sent;
+    if (plain && outcome.reason == Reason::ok) [[likely]]
+      return succeed_plainly(now);
+    settle(attempt, outcome, now);
+  }
 
   /// The caller has left.
   void cancel(Instant now);
@@ -80,7 +91,6 @@ class Call : Pinned {
   struct Flight {
     enum class State : std::uint8_t { vacant, planned, connecting, sent, committed, dropped };
 
-    // GCC would clear defaulted ones with a string instruction, which takes a tenth of a whole call.
     Flight() {}  // NOLINT(modernize-use-equals-default)
 
     [[nodiscard]] bool is_running() const { return state >= State::planned && state <= State::sent; }
@@ -88,15 +98,21 @@ class Call : Pinned {
       return state == State::connecting ? plan.connect_deadline : plan.deadline;
     }
 
-    AttemptPlan plan;
+    // These two are set on take-off.
+    union {
+      AttemptPlan plan;
+    };
+    union {
+      Instant began;
+    };
     Balancer::Lease lease;
-    Instant began{};
     State state = State::vacant;
   };
 
   /// The state that a plain call which succeeds at once never needs, and so does not pay for.
-  struct Extras {
+  struct Extras : Pinned {
     explicit Extras(Instant first_attempt) : busy_since{first_attempt} {}
+    ~Extras();
     std::shared_ptr<Bulkhead> tenant_bulkhead;
     std::shared_ptr<Budget> tenant_budget;
     Bulkhead::Permit tenant_permit;
@@ -121,19 +137,42 @@ class Call : Pinned {
     bool tie_unbroken = false;  // both copies may have run
   };
 
+  // Here and on the rest of a plain call's path, small structures are copied member by member. Loading one
+  // whole just after its members were stored stalls the processor for a tenth of the call.
+  [[gnu::always_inline]] static CallTerms adjusted(const CallTerms& terms, const PolicySettings& settings,
+                                                   Instant now) {
+    const auto& [safety, priority, retries, trusts, overlaps, falls_back, pauses, deadline, tenant] = terms;
+    return {.safety = safety,
+            .priority = priority,
+            .retries = retries,
+            .trusts_retries = trusts,
+            .may_overlap = overlaps,
+            .has_fallback = falls_back,
+            .deadline_pauses = pauses,
+            .deadline = with_reserve(deadline, settings.reserve, now),
+            .tenant = tenant};
+  }
+
   Extras& extras() { return extras_ ? *extras_ : make_extras(); }
   Extras& make_extras();
 
   // call/admission.cpp: the stages before the first attempt
+  Action arrive(Instant now);
   Action approach(Instant now);
-  void pass_rate_limit(Instant now);
-  void pass_breaker_and_bulkhead(Instant now);
-  void seek_permit(Instant now);
-  void wait_for_permit(Instant now);
-  void take_permit(Bulkhead::Permit permit, Instant now);
-  void enter(Instant now);
-  /// Ends the call and returns true, unless the stage only observes.
+  bool pass_rate_limit(Instant now);
+  bool pass_tenants_rate_limit(Instant now);
+  bool take_turn(RateLimiter& limiter, Instant now);
+  bool wait_for_turn(Duration wait, Instant now);
+  bool pass_breaker(Instant now);
+  bool refuse_at_breaker(Instant now);
+  bool pass_bulkhead(Instant now);
+  bool pass_tenants_bulkhead(Instant now);
+  bool seek_permit(Bulkhead& bulkhead, Instant now);
+  bool wait_for_permit(Instant now);
+  bool take_permit(Bulkhead::Permit permit, Instant now);
+  Action enter(Instant now);
   bool refuse(Reason reason, Duration retry_after, Instant now);
+  bool stop(Reason reason, Instant now);
   [[nodiscard]] bool breaker_allows_more();
   [[nodiscard]] bool breaker_still_allows(Instant now);
 
@@ -148,6 +187,7 @@ class Call : Pinned {
   [[nodiscard]] Flight* running();
 
   // call/results.cpp: what attempts show, and the end
+  void succeed_plainly(Instant now);
   void settle(std::uint32_t attempt, const Outcome& outcome, Instant now);
   void succeed(Flight& flight, Reason reason, Instant now);
   void fail(Flight& flight, Outcome outcome, Instant now);
@@ -155,7 +195,7 @@ class Call : Pinned {
   void land(Flight& flight, Reason reason, Instant now);
   void teach_limits(const Flight& flight, Reason reason, Instant now);
   void decide(Reason reason, Instant now);
-  void count_call(Instant now);
+  void count_call(Reason reason, std::uint32_t attempts, Instant now);
   void give_evidence(Instant now);
   [[nodiscard]] bool was_hurried(const Flight& flight, const Outcome& outcome, Instant now) const;
 

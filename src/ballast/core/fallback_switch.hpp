@@ -35,6 +35,11 @@ class FallbackSwitch {
     return force == standing_ ? force : expire(now);
   }
 
+  [[nodiscard]] bool is_forced_on(Instant now) {
+    return force_.load(std::memory_order_relaxed) != FallbackForce::none &&
+           forced(now) == FallbackForce::active;
+  }
+
   void note_fallback(Instant now);
   /// While the fallback is forced, only calls that it may not take can succeed, which is no recovery.
   void note_success() {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "ballast/core/retry/allowance.hpp"
+
 namespace ballast {
 namespace {
 
@@ -35,6 +37,7 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Pipeline* depende
       listener_{std::move(listener)},
       attempt_timeout_{settings_.retry.enabled ? settings_.retry.attempt_timeout.fixed.value_or(forever)
                                                : forever},
+      retries_wanted_{Allowance::wanted_by(settings_.retry)},
       own_limits_{settings_},
       own_streams_{{.limit = settings_.max_streams}},
       breaker_{settings_.breaker, settings_.timeout,
@@ -85,11 +88,6 @@ void Pipeline::set_up_retry_budget(Pipeline* dependency) {
   retry_budget_ =
       &own_retry_budget_.emplace(*retry.budget, Budget::Traffic::heavy,
                                  tenant_budgets_ ? reserve_for_many_tenants : Budget::usual_reserve);
-}
-
-[[gnu::noinline]] Turn Pipeline::take_tenants_turn(const CallTerms& terms, Instant now, Instant deadline) {
-  return tenant_rate_limits_->find(terms.tenant, now)
-      ->acquire(now, between(now, deadline) - Duration{1}, terms.priority);
 }
 
 [[gnu::noinline]] bool Pipeline::observes(Reason refusal) {

@@ -56,6 +56,16 @@ class Pipeline : Pinned {
   [[nodiscard]] FallbackSwitch& fallback() { return fallback_; }
   [[nodiscard]] Metrics metrics(Instant now);
 
+  /// Asks for the cache line that every call writes to. If another core has it, it travels while the driver
+  /// reads its clock.
+  void prefetch() const {
+#ifdef __x86_64__
+    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(&bulkhead_)));  // the builtin needs -mprfchw
+#else
+    __builtin_prefetch(&bulkhead_, 1);
+#endif
+  }
+
   /// As the function of this name, unless an operator has switched the fallback off.
   [[nodiscard]] bool may_fall_back(const Ending& ending, Safety safety, Substitute substitute, Instant now) {
     return ballast::may_fall_back(ending, safety, substitute) &&
@@ -68,7 +78,7 @@ class Pipeline : Pinned {
  private:
   friend class Call;
 
-  /// Every call writes to both limits, so they are kept off the cache lines that calls only read.
+  /// Every call writes to both limits, so their counters share a cache line and move between cores together.
   struct alignas(cache_line) Limits {
     explicit Limits(const PolicySettings& settings);
 
@@ -79,18 +89,13 @@ class Pipeline : Pinned {
   Pipeline(PolicySettings settings, Listener listener, Pipeline* dependency, Apart apart);
   void set_up_retry_budget(Pipeline* dependency);
 
-  Turn take_turn(const CallTerms& terms, Instant now, Instant deadline) {
-    if (tenant_rate_limits_) [[unlikely]]
-      return take_tenants_turn(terms, now, deadline);
-    return rate_limiter_.acquire(now, between(now, deadline) - Duration{1}, terms.priority);
-  }
-  Turn take_tenants_turn(const CallTerms& terms, Instant now, Instant deadline);
-
   /// Whether the stage that refuses for this reason only counts its refusals.
   [[nodiscard]] bool observes(Reason refusal);
 
   [[nodiscard]] Instant connect_deadline(Instant start, Instant deadline) const {
-    return after(start, std::min(settings_.connect_timeout, between(start, deadline) / 3));
+    if (deadline == never) [[unlikely]]
+      return after(start, settings_.connect_timeout);
+    return start + std::min(settings_.connect_timeout, (deadline - start) / 3);
   }
 
   void note_success(Duration took, Instant now, Random& random) {
@@ -103,6 +108,7 @@ class Pipeline : Pinned {
   const PolicySettings settings_;
   const Listener listener_;
   const Duration attempt_timeout_;
+  const std::uint8_t retries_wanted_;
 
   Limits own_limits_;
   Bulkhead own_streams_;

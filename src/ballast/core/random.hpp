@@ -19,6 +19,9 @@ class Random {
     return word ^ (word >> 31U);
   }
 
+  /// Cheaper and less well mixed, though even enough for sampling. Only the low half is set.
+  constexpr std::uint64_t rough_bits() { return (++state_ * 0xbf58476d1ce4e5b9U) >> 32U; }
+
   /// In [0, 1).
   constexpr double fraction() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
 

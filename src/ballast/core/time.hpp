@@ -15,8 +15,10 @@ inline constexpr Duration forever = Duration::max();
 
 /// `from + span`, saturating at `never`. A negative span counts as zero.
 [[nodiscard]] constexpr Instant after(Instant from, Duration span) {
-  if (span <= Duration::zero()) return from;
-  return from >= never - span ? never : from + span;
+  Duration::rep sum = 0;
+  const bool overflows =
+      __builtin_add_overflow(from.time_since_epoch().count(), std::max(span, Duration::zero()).count(), &sum);
+  return overflows ? never : Instant{Duration{sum}};
 }
 
 /// The time from `from` to `to`: zero if `to` has passed, and `forever` if it is `never`.

@@ -5,7 +5,6 @@ ballast_layer(ballast UNITY USES ballast::context ballast::core Threads::Threads
   cause.cpp
   classifier.cpp
   context.cpp
-  drive/blocking.cpp
   drive/judge.cpp
   drive/policy_state.cpp
   drive/remote.cpp

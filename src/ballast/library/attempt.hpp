@@ -26,8 +26,8 @@ class Attempt : Pinned {
   enum class Watch : std::uint8_t { alarm, driver };
 
   /// Of the attempt that `call` has just started in `slot`.
-  Attempt(const Call& call, std::size_t slot, const PolicySettings& settings, const Clock& clock,
-          const std::stop_token& stop, Watch watch)
+  [[gnu::always_inline]] Attempt(const Call& call, std::size_t slot, const PolicySettings& settings,
+                                 const Clock& clock, const std::stop_token& stop, Watch watch)
       : number{call.plan(slot).number},
         deadline{call.plan(slot).deadline},
         connect_deadline{call.plan(slot).connect_deadline},

@@ -24,7 +24,7 @@ class Policy {
   /// Calls `callee` under this policy, and returns a `Result` of its value. A callee returns a value,
   /// nothing or a `std::expected`, or throws; so does a fallback, which takes `const Error&` or nothing.
   template <Callee C, detail::Fallback F = detail::NoFallback>
-  auto call(const Terms& terms, C&& callee, F&& fallback = {}) const {
+  [[gnu::always_inline]] auto call(const Terms& terms, C&& callee, F&& fallback = {}) const {
     if constexpr (detail::is_isolated<std::remove_cvref_t<C>>) {
       return detail::call_isolated(state_, terms, callee, fallback);
     } else {
@@ -34,7 +34,7 @@ class Policy {
 
   /// The same for a write.
   template <Callee C, detail::Fallback F = detail::NoFallback>
-  auto call(C&& callee, F&& fallback = {}) const {
+  [[gnu::always_inline]] auto call(C&& callee, F&& fallback = {}) const {
     return call(Terms{}, std::forward<C>(callee), std::forward<F>(fallback));
   }
 

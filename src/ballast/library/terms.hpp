@@ -27,7 +27,7 @@ struct Terms {
   Classifier classifier{};
 
   /// For drivers.
-  [[nodiscard]] CallTerms for_call(bool may_overlap, bool has_fallback) const {
+  [[nodiscard, gnu::always_inline]] CallTerms for_call(bool may_overlap, bool has_fallback) const {
     return {.safety = safety,
             .priority = priority.value_or(context.priority),
             .retries = context.retries,

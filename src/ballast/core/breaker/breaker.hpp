@@ -87,8 +87,10 @@ class Breaker : Pinned {
   /// An empty permit is a refusal.
   [[nodiscard]] Permit admit(Instant now) {
     const std::uint64_t generation = passing_.load(std::memory_order_acquire);
-    const bool passes = generation != 0 && now < forced_until_.load(std::memory_order_relaxed);
-    const Ticket ticket = passes ? Ticket{.generation = generation, .probe = false} : admit_guarded(now);
+    if (generation != 0 && now < forced_until_.load(std::memory_order_relaxed)) [[likely]] {
+      return {this, {.generation = generation, .probe = false}};
+    }
+    const Ticket ticket = admit_guarded(now);
     return {ticket.generation != 0 ? this : nullptr, ticket};
   }
 

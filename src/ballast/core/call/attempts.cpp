@@ -3,19 +3,15 @@
 
 namespace ballast {
 
-Action Call::next(Instant now) {
-  if (phase_ < Phase::trying) return approach(now);
-  if (phase_ == Phase::decided && !extras_) {
-    phase_ = Phase::finished;
-    return {.kind = Action::Kind::finish};
-  }
-  return phase_ == Phase::trying ? carry_on(now) : wind_down(now);
+Call::Extras::~Extras() = default;
+
+[[gnu::noinline]] Call::Extras& Call::make_extras() {
+  return extras_.emplace(ending_.attempts > 0 ? flights_[0].began : arrived_);
 }
 
-[[gnu::noinline]] Call::Extras& Call::make_extras() { return extras_.emplace(flights_[0].began); }
-
 [[gnu::noinline]] Action Call::carry_on(Instant now) {
-  expire(now);
+  if (phase_ < Phase::trying) return approach(now);
+  if (phase_ == Phase::trying) expire(now);
   const auto is_dropped = [](const Flight& flight) { return flight.state == Flight::State::dropped; };
   if (phase_ == Phase::trying && now >= due_ && extras().paused_at == never &&
       std::ranges::none_of(flights_, is_dropped)) {
@@ -71,20 +67,22 @@ Action Call::launch(Instant now) {
   take_off(flight, now);
   flight.state = Flight::State::sent;
   if (ending_.executed == Executed::no) {
-    flight.plan.retries_lent = Allowance::of(pipeline_.settings().retry, terms_).lent;
+    flight.plan.retries_lent = Allowance::of(pipeline_.retries_wanted_, terms_).lent;
   }
   due_ = never;
-  if (extras_ || !pipeline_.is_plain_) plan_in_detail(flight, now);
+  if (extras_ || !pipeline_.is_plain_) [[unlikely]]
+    plan_in_detail(flight, now);
   return {.kind = Action::Kind::start_attempt, .slot = 0};
 }
 
 void Call::take_off(Flight& flight, Instant now) {
   const Instant ends = deadline();
   const Instant attempt_ends = std::min(ends, after(now, pipeline_.attempt_timeout_));
-  flight.began = now;
-  flight.plan = {.number = ++ending_.attempts,
-                 .deadline = attempt_ends,
-                 .connect_deadline = std::min(attempt_ends, pipeline_.connect_deadline(now, ends))};
+  std::construct_at(&flight.began, now);
+  AttemptPlan& plan = *std::construct_at(&flight.plan);
+  plan.number = ++ending_.attempts;
+  plan.deadline = attempt_ends;
+  plan.connect_deadline = std::min(attempt_ends, pipeline_.connect_deadline(now, ends));
 }
 
 [[gnu::noinline]] void Call::plan_in_detail(Flight& flight, Instant now) {
@@ -155,6 +153,7 @@ void Call::resume(Instant now) {
   for (Instant& time : extras_->overdue_at) time = after(time, paused);
   if (terms_.deadline_pauses) terms_.deadline = after(terms_.deadline, paused);
   for (Flight& flight : flights_) {
+    if (!flight.is_running()) continue;
     flight.began += paused;
     flight.plan.deadline = std::min(after(flight.plan.deadline, paused), terms_.deadline);
   }

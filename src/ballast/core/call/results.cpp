@@ -17,20 +17,18 @@ constexpr Duration very_near_deadline = 1s;
 
 }  // namespace
 
-[[gnu::flatten]] void Call::attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now) {
+/// The first attempt of a call without extras has succeeded: there is nothing to cancel and no past to weigh.
+[[gnu::flatten]] void Call::succeed_plainly(Instant now) {
   Flight& only = flights_[0];
-  if (extras_ || outcome.reason != Reason::ok || only.state != Flight::State::sent || attempt != 1)
-      [[unlikely]] {
-    return settle(attempt, outcome, now);
-  }
-  // The first attempt of a plain call has succeeded, so there is nothing to cancel and no past to weigh.
-  const Duration took = between(only.began, now);
+  const Duration took = now - only.began;
   only.state = Flight::State::vacant;
   pipeline_.note_success(took, now, random_);
   pass_.report({.failed = false, .slow = took > pipeline_.breaker_.slow_call()}, now);
+  // Neighbours are stored together, because they are loaded together.
+  ending_.reason = Reason::ok;
   ending_.executed = Executed::maybe;
-  ending_.decided_by = attempt;
-  count_call(now);
+  ending_.attempts = ending_.decided_by = 1;
+  count_call(Reason::ok, 1, now);
 }
 
 [[gnu::noinline]] void Call::settle(std::uint32_t attempt, const Outcome& outcome, Instant now) {
@@ -200,15 +198,15 @@ void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
     extras_->waiter.reset();
     if (extras_->hedge != 0) judge_race(now);
   }
-  count_call(now);
+  count_call(reason, ending_.attempts, now);
 }
 
-void Call::count_call(Instant now) {
+void Call::count_call(Reason reason, std::uint32_t attempts, Instant now) {
   phase_ = Phase::decided;
   const Duration took = between(arrived_, now);
-  pipeline_.meter_.count_call(ending_.reason, ending_.attempts, took);
+  pipeline_.meter_.count_call(reason, attempts, took);
   if (pipeline_.listener_)
-    pipeline_.announce({.kind = Event::Kind::call_ended, .reason = ending_.reason, .time = took});
+    pipeline_.announce({.kind = Event::Kind::call_ended, .reason = reason, .time = took});
 }
 
 void Call::give_evidence(Instant now) {

@@ -58,8 +58,9 @@ std::optional<NoRetry> Call::objection(const Outcome& outcome, Duration wait, In
   if (!outcome.transient) return NoRetry::permanent;
   if (!more.resendable || (terms_.safety == Safety::write && perhaps_executed)) return NoRetry::unsafe;
   if (!retry.enabled || more.retries + 1 >= retry.attempts) return NoRetry::attempts;
+
   // What was lent comes back unused with a request that was not executed.
-  const auto [kept, lent] = Allowance::of(retry, terms_);
+  const auto [kept, lent] = Allowance::of(pipeline_.retries_wanted_, terms_);
   const std::uint32_t allowed = perhaps_executed ? kept : kept + lent;
   if (!added_no_load(outcome) && more.counted_retries >= allowed) return NoRetry::allowance;
   if (!breaker_allows_more()) return NoRetry::breaker;

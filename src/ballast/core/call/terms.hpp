@@ -13,7 +13,7 @@ namespace ballast {
 
 struct CallTerms {
   Safety safety = Safety::write;
-  Priority priority = Priority::normal;
+  alignas(2) Priority priority = Priority::normal;
   /// The retries that the hops above have left. No value makes this the first hop.
   std::optional<std::uint8_t> retries{};
   /// Otherwise `retries` can only lower what a first hop would have.

@@ -17,7 +17,7 @@ RateLimiter::RateLimiter(const RateLimitSettings& settings) {
     case RateAlgorithm::leaky_bucket:
       algorithm_.emplace<LeakyBucket>(rate, settings.max_wait.value_or(std::chrono::seconds{1}));
       break;
-    case RateAlgorithm::sliding_window: algorithm_.emplace<SlidingWindow>(rate); break;
+    case RateAlgorithm::sliding_window: algorithm_ = std::make_unique<SlidingWindow>(rate); break;
   }
 }
 
@@ -25,6 +25,7 @@ bool RateLimiter::is_rested(Instant now) {
   return std::visit(
       [now](auto& algorithm) {
         if constexpr (requires { algorithm.is_rested(now); }) return algorithm.is_rested(now);
+        if constexpr (requires { algorithm->is_rested(now); }) return algorithm->is_rested(now);
         return true;
       },
       algorithm_);

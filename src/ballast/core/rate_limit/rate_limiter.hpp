@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <variant>
 
 #include "ballast/core/rate_limit/leaky_bucket.hpp"
@@ -14,9 +15,11 @@ class RateLimiter {
   explicit RateLimiter(const RateLimitSettings& settings);
 
   [[nodiscard]] Turn acquire(Instant now, Duration patience = forever, Priority priority = Priority::normal) {
-    if (auto* bucket = std::get_if<TokenBucket>(&algorithm_)) return bucket->acquire(now, priority);
+    if (auto* bucket = std::get_if<TokenBucket>(&algorithm_)) [[likely]]
+      return bucket->acquire(now, priority);
     if (auto* bucket = std::get_if<LeakyBucket>(&algorithm_)) return bucket->acquire(now, patience, priority);
-    if (auto* window = std::get_if<SlidingWindow>(&algorithm_)) return window->acquire(now, priority);
+    if (auto* window = std::get_if<std::unique_ptr<SlidingWindow>>(&algorithm_))
+      return (*window)->acquire(now, priority);
     return {};
   }
 
@@ -24,7 +27,7 @@ class RateLimiter {
   [[nodiscard]] bool is_rested(Instant now);
 
  private:
-  std::variant<std::monostate, TokenBucket, LeakyBucket, SlidingWindow> algorithm_;
+  std::variant<std::monostate, TokenBucket, LeakyBucket, std::unique_ptr<SlidingWindow>> algorithm_;
 };
 
 }  // namespace ballast

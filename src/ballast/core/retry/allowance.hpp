@@ -18,13 +18,17 @@ struct Allowance {
   /// For the hops below, with the first attempt that reaches them.
   std::uint8_t lent = 0;
 
+  [[nodiscard]] static std::uint8_t wanted_by(const RetrySettings& retry) {
+    return static_cast<std::uint8_t>(retry.enabled ? retry.attempts - 1 : 0);
+  }
+
   /// No chain can hold more than some first hop would give it, whatever a request claims.
-  [[nodiscard]] static Allowance of(const RetrySettings& retry, const CallTerms& terms) {
-    const bool can_retry = retry.enabled && terms.safety != Safety::write;
-    const auto wanted = static_cast<std::uint8_t>(can_retry ? retry.attempts - 1 : 0);
-    std::uint8_t whole = wanted > 0 ? wanted : unclaimed;
-    if (terms.retries)
-      whole = std::min(*terms.retries, terms.trusts_retries ? std::max(whole, unclaimed) : whole);
+  [[nodiscard]] static Allowance of(std::uint8_t wanted, const CallTerms& terms) {
+    if (terms.safety == Safety::write) wanted = 0;
+    if (!terms.retries) [[likely]]
+      return {.kept = wanted, .lent = wanted > 0 ? std::uint8_t{0} : unclaimed};
+    const std::uint8_t most = wanted == 0 || terms.trusts_retries ? std::max(wanted, unclaimed) : wanted;
+    const std::uint8_t whole = std::min(*terms.retries, most);
     const std::uint8_t kept = std::min(wanted, whole);
     return {.kept = kept, .lent = static_cast<std::uint8_t>(whole - kept)};
   }

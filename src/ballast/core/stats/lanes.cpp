@@ -6,7 +6,8 @@
 
 namespace ballast {
 
-[[gnu::cold, gnu::noinline]] void Lane::assign() {
+[[gnu::cold, gnu::noinline]] std::size_t Lane::assign() {
+  if (assigned != count) return assigned;
   static constinit std::array<std::atomic<bool>, owned> occupied{};
   static constinit std::atomic<std::size_t> sharers{0};
 
@@ -22,10 +23,10 @@ namespace ballast {
     if (!occupied.at(lane).exchange(true, std::memory_order_acquire)) {
       assigned = lane;
       thread_local const Ownership until_exit;
-      return;
+      return lane;
     }
   }
-  assigned = owned + (sharers.fetch_add(1, std::memory_order_relaxed) % (count - owned));
+  return assigned = owned + (sharers.fetch_add(1, std::memory_order_relaxed) % (count - owned));
 }
 
 std::uint64_t Counter::take() {

@@ -19,11 +19,7 @@ class Lane {
   static constexpr std::size_t owned = 8;
   static constexpr std::size_t count = 16;
 
-  [[nodiscard]] static Lane of_this_thread() {
-    if (assigned == count) [[unlikely]]
-      assign();
-    return Lane{assigned};
-  }
+  [[nodiscard]] static Lane of_this_thread() { return Lane{assigned < owned ? assigned : assign()}; }
 
   [[nodiscard]] std::size_t index() const { return index_; }
 
@@ -38,7 +34,8 @@ class Lane {
 
  private:
   explicit Lane(std::size_t index) : index_{index} {}
-  static void assign();
+  /// Returns the lane, after choosing one if this thread has none yet.
+  static std::size_t assign();
 
   static inline constinit thread_local std::size_t assigned = count;
   std::size_t index_;

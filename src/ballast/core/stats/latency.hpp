@@ -19,7 +19,7 @@ class LatencyTracker {
   explicit LatencyTracker(double chosen = 0.95) : chosen_share_{chosen} {}
 
   void record(Duration latency, Instant now, Random& random) {
-    const bool skipped = (random.bits() & skip_mask_.load(std::memory_order_relaxed)) != 0;
+    const bool skipped = (random.rough_bits() & skip_mask_.load(std::memory_order_relaxed)) != 0;
     if (!skipped || now >= period_ends_.load(std::memory_order_relaxed)) sample(latency, now);
   }
 

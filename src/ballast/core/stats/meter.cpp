@@ -38,6 +38,7 @@ Counts Meter::read() const {
     add(sums.would_refuse, lane.would_refuse);
     add(sums.fallbacks, lane.fallbacks);
   }
+  sums.attempts += std::reduce(sums.latency.begin(), sums.latency.end());
   return sums;
 }
 

@@ -84,7 +84,7 @@ class Meter {
     while (bucket < latency_bounds.size() && latency > latency_bounds[bucket]) ++bucket;
     lane.add(tallies.latency[bucket]);
     lane.add(tallies.latency_sum_ns, static_cast<std::uint64_t>(latency.count()));
-    lane.add(tallies.attempts, attempts);
+    if (attempts > 1) lane.add(tallies.attempts, attempts - 1);  // the first ones are in the histogram
   }
 
   [[nodiscard]] Counts read() const;

@@ -37,18 +37,16 @@ Result<T> result_of(const Ending& ending, bool from_fallback, Reply<T>& reply) {
   }
 }
 
-/// Answers the caller, from the callee's last reply or from the fallback. Every driver ends here, after it
-/// has let go of its Call, so that the fallback holds no permit.
 template <class T, class F>
-Result<T> conclude(PolicyState& policy, Safety safety, const Ending& ending, Reply<T>& last, F& fallback) {
+[[gnu::noinline]] Result<T> conclude_failure(PolicyState& policy, Safety safety, Ending ending,
+                                             Reply<T>& last, F& fallback) {
   Pipeline& pipeline = policy.pipeline;
   Reply<T> substitute;
   if constexpr (has_fallback<F>) {
     static_assert(std::is_void_v<T> == std::is_void_v<ValueOf<Returned<F, Error>>>,
                   "a fallback must return what the callee does");
     const Clock& clock = policy.options.clock;
-    if (!is_healthy(ending.reason) &&
-        pipeline.may_fall_back(ending, safety, Substitute::same_request, clock.now())) {
+    if (pipeline.may_fall_back(ending, safety, Substitute::same_request, clock.now())) {
       const Error error = error_of(pipeline, ending, last.cause);
       substitute.capture([&]() -> decltype(auto) { return offer(fallback, error); });
       if (substitute.value) {
@@ -61,6 +59,16 @@ Result<T> conclude(PolicyState& policy, Safety safety, const Ending& ending, Rep
   Error error = error_of(pipeline, ending, last.cause);
   error.fallback_cause = std::move(substitute.cause);
   return {ending, false, std::unexpect, std::move(error)};
+}
+
+/// Answers the caller, from the callee's last reply or from the fallback. Every driver ends here, after it
+/// has let go of its Call, so that the fallback holds no permit.
+template <class T, class F>
+[[gnu::always_inline]] inline Result<T> conclude(PolicyState& policy, Safety safety, const Ending& ending,
+                                                 Reply<T>& last, F& fallback) {
+  if (ending.reason == Reason::ok && last.value) [[likely]]
+    return result_of(ending, false, last);
+  return conclude_failure(policy, safety, ending, last, fallback);
 }
 
 }  // namespace ballast::detail

@@ -9,12 +9,11 @@ namespace ballast::detail {
 struct Judge {
   template <class T>
   [[nodiscard]] Outcome operator()(const Reply<T>& reply) const {
-    if (reply.value && of_call.empty() && of_policy.empty()) return Outcome::success();
     return reply.value ? of_value(*reply.value) : of_error(reply.cause);
   }
 
   template <class T>
-  [[nodiscard, gnu::noinline]] Outcome of_value(const T& value) const {
+  [[nodiscard]] Outcome of_value(const T& value) const {
     return ask(value).value_or(Outcome::success());
   }
 

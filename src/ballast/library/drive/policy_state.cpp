@@ -32,14 +32,9 @@ PolicyState::PolicyState(PolicySettings settings, const std::shared_ptr<PolicySt
       pipeline{std::move(settings), dependency->pipeline, apart},
       salt_{salt_for(options)} {}
 
-std::uint64_t PolicyState::draw_seed() {
-  if (options.seed) [[unlikely]]
-    return salt_ + draws_.fetch_add(1, std::memory_order_relaxed);
-  // Each thread counts for itself, from a start of its own, so that no cache line is shared.
-  static constinit thread_local std::uint64_t draws = 0;
-  if (draws == 0) [[unlikely]]
-    draws = Random{salt_ + draws_.fetch_add(1, std::memory_order_relaxed)}.bits();
-  return ++draws;
+std::uint64_t PolicyState::draw_shared_seed() {
+  const std::uint64_t seed = salt_ + draws_.fetch_add(1, std::memory_order_relaxed);
+  return options.seed ? seed : own_draws = Random{seed}.bits();
 }
 
 }  // namespace ballast::detail

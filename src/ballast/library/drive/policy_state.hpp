@@ -18,12 +18,18 @@ class PolicyState : Pinned {
   PolicyState(PolicySettings settings, const std::shared_ptr<PolicyState>& dependency, Pipeline::Apart apart);
 
   /// A different one for each call.
-  [[nodiscard]] std::uint64_t draw_seed();
+  [[nodiscard]] std::uint64_t draw_seed() {
+    return options.seed || own_draws == 0 ? draw_shared_seed() : ++own_draws;
+  }
 
   const PolicyOptions options;
   Pipeline pipeline;
 
  private:
+  std::uint64_t draw_shared_seed();
+
+  /// Each thread counts for itself, from a start of its own, so that no cache line is shared.
+  static inline constinit thread_local std::uint64_t own_draws = 0;
   const std::uint64_t salt_;
   std::atomic<std::uint64_t> draws_{0};
 };

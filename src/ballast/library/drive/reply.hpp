@@ -51,7 +51,7 @@ struct Reply {
 
   /// Keeps what `function` returns or throws.
   template <class F>
-  void capture(F&& function) {
+  [[gnu::always_inline]] void capture(F&& function) {
     using R = std::invoke_result_t<F>;
     value.reset();
     try {

@@ -12,7 +12,7 @@ namespace ballast {
 /// Where a policy gets the time: `steady_clock`'s, unless this is a copy of a `ManualClock`.
 class Clock {
  public:
-  [[nodiscard]] Instant now() const {
+  [[nodiscard, gnu::always_inline]] Instant now() const {
     if (manual_) [[unlikely]]
       return manual_->time.load();
     return detail::precise_now();

@@ -15,19 +15,6 @@ namespace {
 constexpr Duration anchor_life = std::chrono::milliseconds{1};
 constexpr double tolerated_drift = 0.0005;       // half a microsecond in an anchor's life
 constexpr std::uint64_t longest_reading = 1000;  // in ticks; a slower one was interrupted
-constexpr unsigned fraction_bits = 32;
-
-/// One thread's line from ticks to time, drawn through its last two readings of `steady_clock`.
-struct Line {
-  std::uint64_t anchor_ticks = 0;
-  Instant anchor{};
-  double ns_per_tick = 0;
-  std::uint64_t slope = 0;  // the same in fixed point
-  std::uint64_t reach = 0;  // the ticks after the anchor for which the line is trusted
-  Instant latest{};
-};
-
-constinit thread_local Line line;
 
 std::uint64_t ticks() { return __builtin_ia32_rdtsc(); }
 
@@ -41,7 +28,7 @@ bool kernel_trusts_ticks() {
   return trusted;
 }
 
-void move_anchor() {
+void move_anchor(TickLine& line) {
   const std::uint64_t before = ticks();
   const Instant time = std::chrono::steady_clock::now();
   const std::uint64_t reading = ticks() - before;
@@ -53,7 +40,7 @@ void move_anchor() {
       static_cast<double>((time - line.anchor).count()) / static_cast<double>(middle - line.anchor_ticks);
   // Two spans in a row must agree. They do not at first, nor across a suspension or a migration.
   if (std::abs(rate - line.ns_per_tick) < rate * tolerated_drift) {
-    line.slope = static_cast<std::uint64_t>(std::ldexp(rate, fraction_bits));
+    line.slope = static_cast<std::uint64_t>(std::ldexp(rate, TickLine::fraction_bits));
     line.reach = static_cast<std::uint64_t>(static_cast<double>(anchor_life.count()) / rate);
   }
   line.anchor_ticks = middle;
@@ -63,25 +50,15 @@ void move_anchor() {
 
 }  // namespace
 
-Instant precise_now() {
-  if (line.reach == 0) [[unlikely]]
-    return exact_now();
-  const std::uint64_t elapsed = ticks() - line.anchor_ticks;
-  if (elapsed >= line.reach) [[unlikely]]
-    return exact_now();
-  const Duration since{static_cast<Duration::rep>((elapsed * line.slope) >> fraction_bits)};
-  return line.latest = std::max(line.latest, line.anchor + since);
-}
-
-[[gnu::noinline]] Instant exact_now() {
+Instant exact_now() {
+  TickLine& line = tick_line;
   const Instant time = std::chrono::steady_clock::now();
-  if (time - line.anchor >= anchor_life && kernel_trusts_ticks()) move_anchor();
+  if (time - line.anchor >= anchor_life && kernel_trusts_ticks()) move_anchor(line);
   return line.latest = std::max(line.latest, time);
 }
 
 #else
 
-Instant precise_now() { return std::chrono::steady_clock::now(); }
 Instant exact_now() { return std::chrono::steady_clock::now(); }
 
 #endif
