@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <boost/beast/http/basic_parser.hpp>
 
@@ -18,13 +19,23 @@ constexpr std::size_t most_connection_options = 64;
 
 /// What has been seen of one message.
 struct Message {
-  void add(const Field& field) {
+  void start(Head& empty) {
+    head = &empty;
+    fields = &empty.fields;
+    connection_options.clear();
+    field_count = codings = 0;
+    ends_in_chunked = false;
+    verdict = Verdict::fine;
+  }
+
+  void add(std::string_view name, std::string_view value) {
+    const Field field{.name = name, .value = value, .known = recognise(name)};
     if (is_folded(field)) {
       verdict = Verdict::malformed;
     } else if (++field_count > field_limit) {
       verdict = Verdict::too_large;
     } else if (!is_hop_by_hop(field.known)) {
-      fields->push_back(field);
+      fields->emplace_back(name, value, field.known);
     } else if (head != nullptr) {
       note_hop_by_hop(field);
     }
@@ -97,7 +108,7 @@ class Grammar final : public beast::basic_parser<IsRequest> {
     if (version == 10) message_.head->version = "1.0";
   }
   void on_field_impl(beast::field /*field*/, Text name, Text value, Error& /*error*/) override {
-    message_.add({.name = name, .value = value, .known = recognise(name)});
+    message_.add(name, value);
   }
   // Newer versions of Beast report trailers here.
   void on_trailer_field_impl(beast::field field, Text name, Text value, Error& error) {  // NOLINT(*-override)
@@ -118,24 +129,27 @@ class Grammar final : public beast::basic_parser<IsRequest> {
   Message& message_;
 };
 
-class BeastParser final : public Parser {
+} // namespace
+
+class Parser::State {
  public:
-  Step parse_head(Expect expect, std::string_view input, Head& head) override {
-    message_ = {.head = &head, .fields = &head.fields};
-    trailers_.clear();
-    if (expect == Expect::request) {
+  Step parse_head(Expect expect, std::string_view input, Head& head, Framing& framing) {
+    message_.start(head);
+ trailers_.clear();
+ is_request_ = expect == Expect::request;
+    if (is_request_) {
       Grammar<true>& grammar = request_.emplace(message_);
-      return conclude(grammar, grammar.step(input), head);
+      return conclude(grammar, grammar.step(input), head, framing);
     }
     Grammar<false>& grammar = reply_.emplace(message_);
     grammar.skip(expect == Expect::reply_to_head);
     const std::size_t skipped = pass_bare_status_line(grammar, input, head);
     Step step = grammar.step(input.substr(skipped));
     step.used += skipped;
-    return conclude(grammar, step, head);
+    return conclude(grammar, step, head, framing);
   }
 
-  Step parse_body(std::string_view input, std::string_view& data) override {
+  Step parse_chunks(std::string_view input, std::string_view& data) {
     const auto take_step = [&](auto& grammar) {
       message_.data = {};
       const Step step = grammar.step(input);
@@ -143,9 +157,11 @@ class BeastParser final : public Parser {
       done_ = step.verdict == Verdict::fine && grammar.is_done();
       return step;
     };
-    if (request_) return take_step(*request_);
-    return reply_ ? take_step(*reply_) : Step{.verdict = Verdict::malformed};
+    return is_request_ ? take_step(*request_) : take_step(*reply_);
   }
+
+  [[nodiscard]] bool has_last_chunk() const { return done_; }
+  [[nodiscard]] Fields trailers() const { return trailers_; }
 
  private:
   /// Some servers leave out the space that should follow a status without a phrase, and Beast insists on it.
@@ -159,7 +175,7 @@ class BeastParser final : public Parser {
   }
 
   template <bool IsRequest>
-  Step conclude(const Grammar<IsRequest>& grammar, Step step, Head& head) {
+  Step conclude(const Grammar<IsRequest>& grammar, Step step, Head& head, Framing& framing) {
     if (step.verdict != Verdict::fine) return step;
     if (step.used > head_limit || message_.connection_options.size() > most_connection_options) {
       return {.verdict = Verdict::too_large};
@@ -177,8 +193,9 @@ class BeastParser final : public Parser {
         return field.known != Known::host && same_token(field.name, option);
       });
     }
-    done_ = !head.has_body;
-    framing_ = {.keep_alive = grammar.keep_alive(), .until_close = grammar.need_eof()};
+    done_ = false;
+ framing.keep_alive = grammar.keep_alive();
+ framing.until_close = grammar.need_eof();
     message_.head = nullptr;
     message_.fields = &trailers_;
     message_.field_count = 0;
@@ -186,13 +203,27 @@ class BeastParser final : public Parser {
   }
 
   Message message_;
-  // One connection only ever uses one of these.
+  std::vector<Field> trailers_;
+  bool is_request_ = false;
+  bool done_ = false;
   std::optional<Grammar<true>> request_;
   std::optional<Grammar<false>> reply_;
 };
 
-}  // namespace
+Parser::Parser() : state_{std::make_unique<State>()} {}
 
-std::unique_ptr<Parser> Parser::make() { return std::make_unique<BeastParser>(); }
+Parser::~Parser() = default;
+
+Parser::Step Parser::parse_head(Expect expect, std::string_view input, Head& head, Framing& framing) {
+  return state_->parse_head(expect, input, head, framing);
+}
+
+Parser::Step Parser::parse_chunks(std::string_view input, std::string_view& data) {
+  return state_->parse_chunks(input, data);
+}
+
+bool Parser::has_last_chunk() const { return state_->has_last_chunk(); }
+
+Fields Parser::trailers() const { return state_->trailers(); }
 
 }  // namespace ballast::http::http1

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <vector>
+
 
 #include "ballast/http/head.hpp"
 
@@ -24,30 +24,34 @@ class Parser : Pinned {
     std::size_t used = 0;
   };
 
-  /// What the last head said about its connection.
+  /// What a head says about its connection.
   struct Framing {
     bool keep_alive = false;
     bool until_close = false;
   };
 
-  [[nodiscard]] static std::unique_ptr<Parser> make();
-  virtual ~Parser() = default;
+  /// A connection has a parser only while a message is under way, so few are needed and they stay in the cache.
+  static constexpr std::size_t spares = 64;
+
+  Parser();
+  ~Parser();
 
   /// Starts a message. `head` gets views into `input`, and none of the fields that concern one hop.
-  [[nodiscard]] virtual Step parse_head(Expect expect, std::string_view input, Head& head) = 0;
+  [[nodiscard]] Step parse_head(Expect expect, std::string_view input, Head& head, Framing& framing);
 
-  /// Takes one step in the body. `data` is set if the step was through content.
-  [[nodiscard]] virtual Step parse_body(std::string_view input, std::string_view& data) = 0;
+  /// Takes one step in a body that comes in chunks. `data` is set if the step was through content.
+  [[nodiscard]] Step parse_chunks(std::string_view input, std::string_view& data);
 
-  [[nodiscard]] bool is_done() const { return done_; }
-  [[nodiscard]] const Framing& framing() const { return framing_; }
+  [[nodiscard]] bool has_last_chunk() const;
   /// Views into the input of the last step.
-  [[nodiscard]] Fields trailers() const { return trailers_; }
+  [[nodiscard]] Fields trailers() const;
 
- protected:
-  bool done_ = true;
-  Framing framing_;
-  std::vector<Field> trailers_;
+  void clear() {}
+
+ private:
+  class State;
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace ballast::http::http1

@@ -1,5 +1,7 @@
 #include "ballast/http/http1/reader.hpp"
 
+#include <utility>
+
 namespace ballast::http::http1 {
 
 using Verdict = Parser::Verdict;
@@ -15,8 +17,14 @@ Verdict Reader::read_head(Parser::Expect expect, Head& head) {
     }
   }
   searched_ = 0;
-  const auto [verdict, used] = parser_->parse_head(expect, input, head);
+  net::Recycled<Parser> parser = net::Recycler<Parser>::take();
+  const auto [verdict, used] = parser->parse_head(expect, input, head, framing_);
   if (verdict == Verdict::fine) {
+    left_ = head.length.value_or(0);
+    body_ = head.length ? Body::counted : Body::chunks;
+    if (framing_.until_close) body_ = Body::until_close;
+    if (!head.has_body) body_ = Body::done;
+    parser_ = body_ == Body::chunks ? std::move(parser) : nullptr;
     head.own(input.substr(0, used));
     socket_.consume(used);
     return verdict;
@@ -28,25 +36,49 @@ Verdict Reader::read_head(Parser::Expect expect, Head& head) {
 }
 
 Piece Reader::read_body() {
-  while (!broken_) {
-    if (parser_->is_done()) return {.kind = Piece::Kind::end, .trailers = parser_->trailers()};
+  if (body_ == Body::done) return {.kind = Piece::Kind::end, .trailers = parser_ ? parser_->trailers() : Fields{}};
+  if (body_ == Body::chunks || body_ == Body::broken) return read_chunks();
+  release();
+  std::string_view data = socket_.input();
+  if (data.empty()) return without_input();
+  if (body_ == Body::counted) {
+    data = data.substr(0, left_);
+    left_ -= data.size();
+    if (left_ == 0) body_ = Body::done;
+  }
+  lent_ = data.size();
+  return {.kind = Piece::Kind::data, .data = data};
+}
+
+Piece Reader::read_chunks() {
+  while (body_ == Body::chunks) {
     release();
     const std::string_view input = socket_.input();
     if (input.empty()) return without_input();
 
     std::string_view data;
-    const auto [verdict, used] = parser_->parse_body(input, data);
+    const auto [verdict, used] = parser_->parse_chunks(input, data);
     lent_ = used;
     if (verdict == Verdict::incomplete && input.size() < head_limit) return without_input();
-    broken_ = verdict != Verdict::fine;
-    if (!broken_ && !data.empty()) return {.kind = Piece::Kind::data, .data = data};
+    if (verdict != Verdict::fine) {
+      body_ = Body::broken;
+    } else if (parser_->has_last_chunk()) {
+      body_ = Body::done;
+    } else if (!data.empty()) {
+      return {.kind = Piece::Kind::data, .data = data};
+    }
   }
-  return {.kind = Piece::Kind::broken};
+  return body_ == Body::done ? read_body() : Piece{.kind = Piece::Kind::broken};
+}
+
+void Reader::release() {
+  if (lent_ > 0) socket_.consume(std::exchange(lent_, 0));
+  if (body_ == Body::done) parser_.reset();
 }
 
 Piece Reader::without_input() const {
   if (!socket_.input_ended()) return {};
-  const bool whole = parser_->framing().until_close && !socket_.broken();
+  const bool whole = body_ == Body::until_close && !socket_.broken();
   return {.kind = whole ? Piece::Kind::end : Piece::Kind::broken};
 }
 

@@ -17,21 +17,26 @@ class Reader {
   [[nodiscard]] Parser::Verdict read_head(Parser::Expect expect, Head& head);
   [[nodiscard]] Piece read_body();
 
-  /// Lets go of the input that the last piece pointed into.
-  void release() { socket_.consume(std::exchange(lent_, 0)); }
+  /// Lets go of what the last piece pointed into.
+  void release();
 
   /// The last message has been read to its end, which the next one may follow.
-  [[nodiscard]] bool is_done() const { return parser_->is_done(); }
-  [[nodiscard]] bool keep_alive() const { return parser_->framing().keep_alive; }
+  [[nodiscard]] bool is_done() const { return body_ == Body::done; }
+  [[nodiscard]] bool keep_alive() const { return framing_.keep_alive; }
 
  private:
+  enum class Body : std::uint8_t { done, counted, until_close, chunks, broken };
+
+  [[nodiscard]] Piece read_chunks();
   [[nodiscard]] Piece without_input() const;
 
   net::Socket& socket_;
-  std::unique_ptr<Parser> parser_ = Parser::make();
+  net::Recycled<Parser> parser_;  // kept after the head only for chunks
+  std::uint64_t left_ = 0;        // of a counted body
   std::size_t lent_ = 0;
   std::size_t searched_ = 0;  // how much of an incomplete head is known not to hold its end
-  bool broken_ = false;
+  Parser::Framing framing_;
+  Body body_ = Body::done;
 };
 
 }  // namespace ballast::http::http1

@@ -24,8 +24,21 @@ class Pen : Pinned {
       : buffer_{buffer}, start_{buffer.prepare(most).data()}, at_{start_} {}
   ~Pen() { buffer_.commit(static_cast<std::size_t>(at_ - start_)); }
 
-  Pen& text(std::string_view text) {
-    if (!text.empty()) std::memcpy(at_, text.data(), text.size());
+  [[gnu::always_inline]] Pen& text(std::string_view text) {
+    // Most texts are short, and two overlapping moves cost less than a call.
+    if (text.size() > 32) {
+      std::memcpy(at_, text.data(), text.size());
+    } else if (text.size() >= 16) {
+      copy_ends<16>(text);
+    } else if (text.size() >= 8) {
+      copy_ends<8>(text);
+    } else if (text.size() >= 4) {
+      copy_ends<4>(text);
+    } else if (text.size() >= 2) {
+      copy_ends<2>(text);
+    } else if (!text.empty()) {
+      *at_ = text.front();
+    }
     at_ += text.size();
     return *this;
   }
@@ -35,12 +48,19 @@ class Pen : Pinned {
     return *this;
   }
 
-  Pen& fields(Fields fields) {
+  [[gnu::always_inline]] Pen& fields(Fields fields) {
     for (const Field& field : fields) text(field.name).text(": ").text(field.value).text("\r\n");
     return *this;
   }
 
  private:
+  template <std::size_t Size>
+  void copy_ends(std::string_view text) const {
+    char* const to = at_;
+    std::memcpy(to, text.data(), Size);
+    std::memcpy(to + text.size() - Size, text.data() + text.size() - Size, Size);
+  }
+
   net::Buffer& buffer_;
   char* start_;
   char* at_;
