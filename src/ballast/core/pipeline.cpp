@@ -1,5 +1,7 @@
 #include "ballast/core/pipeline.hpp"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "ballast/core/retry/allowance.hpp"
@@ -14,6 +16,13 @@ BulkheadSettings for_all_tenants(const BulkheadSettings& each) {
   if (!each.is_per_tenant()) return each;
   return {.limit =
               each.total.value_or(std::max(*BulkheadSettings{}.limit.fixed, each.limit.fixed.value_or(0)))};
+}
+
+bool has_same_budgets(const PolicySettings& one, const PolicySettings& other) {
+  const auto budget_of = [](const TenantSettings& tenant) { return std::tie(tenant.name, tenant.budget); };
+  if (one.retry.budget != other.retry.budget || one.retry.per != other.retry.per) return false;
+  return one.retry.per.empty() || (one.max_tenants == other.max_tenants &&
+                                   std::ranges::equal(one.tenants, other.tenants, {}, budget_of, budget_of));
 }
 
 double percentile_for(const HedgeSettings& hedge) {
@@ -79,7 +88,7 @@ void Pipeline::set_up_retry_budget(Pipeline* dependency) {
   const RetrySettings& retry = settings_.retry;
   if (!retry.enabled || !retry.budget) return;
   if (dependency != nullptr && dependency->retry_budget_ != nullptr &&
-      dependency->settings_.retry.budget == retry.budget && dependency->settings_.retry.per == retry.per) {
+      has_same_budgets(settings_, dependency->settings_)) {
     retry_budget_ = dependency->retry_budget_;
     tenant_budgets_ = dependency->tenant_budgets_;
     return;

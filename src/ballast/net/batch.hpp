@@ -59,7 +59,8 @@ class Batch : Pinned {
     constexpr std::ptrdiff_t line = 64;
     const auto address = reinterpret_cast<std::intptr_t>(entry);
     for (std::ptrdiff_t offset = -2 * line; offset <= 6 * line; offset += line) {
-      __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)
     }
   }
 

@@ -162,8 +162,10 @@ std::vector<EndpointStatus> Balancer::status(Instant now) {
   const std::scoped_lock lock{mutex_};
   for (const Endpoint& endpoint : endpoints_) {
     all.push_back({.ejected = endpoint.health.is_ejected(now),
+                   .failing = endpoint.health.is_failing(),
                    .in_flight = endpoint.in_flight,
                    .latency = endpoint.health.latency(),
+                   .reply_time = endpoint.health.reply_time(),
                    .failure_rate = endpoint.health.failure_rate(),
                    .attempts = endpoint.attempts,
                    .failures = endpoint.failures,

@@ -17,9 +17,12 @@ namespace ballast {
 
 struct EndpointStatus {
   bool ejected = false;
+  bool failing = false;
   std::uint32_t in_flight = 0;
   /// The estimate that choices rest on, in which a failure counts as a long latency.
   Duration latency{};
+  /// The mean of recent healthy replies; zero until there is one.
+  Duration reply_time{};
   double failure_rate = 0;
   std::uint64_t attempts = 0;
   std::uint64_t failures = 0;

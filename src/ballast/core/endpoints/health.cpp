@@ -35,6 +35,7 @@ void Health::observe(Reason reason, Duration took, bool trial, Instant now) {
   took = std::max(took, Duration{1});
   if (is_healthy(reason)) {
     latency_ = trial || took > latency_ ? took : latency_ - ((latency_ - took) / 4);
+    reply_time_ += reply_time_ == Duration::zero() ? took : (took - reply_time_) / 8;
     penalty_ = {};
     failure_rate_ -= weight_of_newest * failure_rate_;
   } else if (is_failure(reason) || reason == Reason::overloaded) {

@@ -13,8 +13,12 @@ class Health {
   /// Learns from an attempt. The result of a `trial` replaces the latency, where others only move it.
   void observe(Reason reason, Duration took, bool trial, Instant now);
 
-  /// Rises at once and falls gradually. Zero when it is not known.
+  /// What choices rest on, in which a failure counts as a long latency. It rises at once and falls gradually,
+  /// and is zero when it is not known.
   [[nodiscard]] Duration latency() const { return latency_; }
+
+  /// The mean of recent healthy replies alone.
+  [[nodiscard]] Duration reply_time() const { return reply_time_; }
 
   /// The share of roughly the last ten attempts that failed.
   [[nodiscard]] double failure_rate() const { return failure_rate_; }
@@ -40,6 +44,7 @@ class Health {
 
   Duration latency_{};
   Duration penalty_{};
+  Duration reply_time_{};
   double failure_rate_ = 0;
   std::uint32_t passed_over_ = 0;
   std::uint32_t trial_gap_ = first_trial_gap;

@@ -8,7 +8,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 
 namespace ballast::http::http1 {
-namespace {
+namespace beast_grammar {
 
 namespace beast = boost::beast::http;
 using Error = boost::beast::error_code;
@@ -129,14 +129,17 @@ class Grammar final : public beast::basic_parser<IsRequest> {
   Message& message_;
 };
 
-} // namespace
+}  // namespace beast_grammar
 
 class Parser::State {
+  template <bool IsRequest>
+  using Grammar = beast_grammar::Grammar<IsRequest>;
+
  public:
   Step parse_head(Expect expect, std::string_view input, Head& head, Framing& framing) {
     message_.start(head);
- trailers_.clear();
- is_request_ = expect == Expect::request;
+    trailers_.clear();
+    is_request_ = expect == Expect::request;
     if (is_request_) {
       Grammar<true>& grammar = request_.emplace(message_);
       return conclude(grammar, grammar.step(input), head, framing);
@@ -177,7 +180,8 @@ class Parser::State {
   template <bool IsRequest>
   Step conclude(const Grammar<IsRequest>& grammar, Step step, Head& head, Framing& framing) {
     if (step.verdict != Verdict::fine) return step;
-    if (step.used > head_limit || message_.connection_options.size() > most_connection_options) {
+    if (step.used > head_limit ||
+        message_.connection_options.size() > beast_grammar::most_connection_options) {
       return {.verdict = Verdict::too_large};
     }
     head.has_body = !grammar.is_done();
@@ -194,15 +198,15 @@ class Parser::State {
       });
     }
     done_ = false;
- framing.keep_alive = grammar.keep_alive();
- framing.until_close = grammar.need_eof();
+    framing.keep_alive = grammar.keep_alive();
+    framing.until_close = grammar.need_eof();
     message_.head = nullptr;
     message_.fields = &trailers_;
     message_.field_count = 0;
     return step;
   }
 
-  Message message_;
+  beast_grammar::Message message_;
   std::vector<Field> trailers_;
   bool is_request_ = false;
   bool done_ = false;

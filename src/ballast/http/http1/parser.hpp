@@ -4,7 +4,6 @@
 #include <memory>
 #include <string_view>
 
-
 #include "ballast/http/head.hpp"
 
 namespace ballast::http::http1 {
@@ -30,7 +29,8 @@ class Parser : Pinned {
     bool until_close = false;
   };
 
-  /// A connection has a parser only while a message is under way, so few are needed and they stay in the cache.
+  /// A connection has a parser only while a message is under way, so few are needed and they stay in the
+  /// cache.
   static constexpr std::size_t spares = 64;
 
   Parser();

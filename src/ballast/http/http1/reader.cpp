@@ -36,7 +36,8 @@ Verdict Reader::read_head(Parser::Expect expect, Head& head) {
 }
 
 Piece Reader::read_body() {
-  if (body_ == Body::done) return {.kind = Piece::Kind::end, .trailers = parser_ ? parser_->trailers() : Fields{}};
+  if (body_ == Body::done)
+    return {.kind = Piece::Kind::end, .trailers = parser_ ? parser_->trailers() : Fields{}};
   if (body_ == Body::chunks || body_ == Body::broken) return read_chunks();
   release();
   std::string_view data = socket_.input();

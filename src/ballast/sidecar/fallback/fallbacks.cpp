@@ -55,7 +55,8 @@ void Fallbacks::call_failed(const Ending& ending) {
   CallTerms terms{.safety = callee_.handover.safety_of(request_.head(), *callee_.route)};
   request_.inherited.apply_to(terms);
   if (retries_left_) terms.retries = retries_left_;
-  const std::uint32_t kept = Allowance::of(callee_.route->pipeline.settings().retry, terms).kept;
+  const std::uint32_t kept =
+      Allowance::of(Allowance::wanted_by(callee_.route->pipeline.settings().retry), terms).kept;
   retries_left_ = static_cast<std::uint8_t>(kept - std::min(kept, ending.attempts - 1));
 }
 

@@ -32,7 +32,10 @@ class OnwardFields : Pinned {
 
  private:
   void add(std::string_view name, std::string_view value) {
-    if (!value.empty()) fields_.at(count_++) = {.name = name, .value = value};
+    if (value.empty()) return;
+    http::Field& field = fields_.at(count_++);
+    field.name = name;
+    field.value = value;
   }
 
   std::array<http::Field, 6> fields_;

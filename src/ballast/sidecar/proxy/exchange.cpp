@@ -1,9 +1,28 @@
 #include "ballast/sidecar/proxy/exchange.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace ballast::sidecar {
+
+namespace {
+
+struct ExchangeMemory {
+  static constexpr std::size_t spares = 512;
+
+  static void clear() {}
+
+  alignas(Exchange) std::array<std::byte, sizeof(Exchange)> bytes;
+};
+
+}  // namespace
+
+[[gnu::noinline]] void* Exchange::operator new(std::size_t /*size*/) { return net::Recycler<ExchangeMemory>::take().release(); }
+
+[[gnu::noinline]] void Exchange::operator delete(void* memory) {
+  net::Recycler<ExchangeMemory>{}(static_cast<ExchangeMemory*>(memory));
+}
 
 Exchange::Exchange(Proxy& proxy, http::ServerStream& caller)
     : proxy_{proxy},

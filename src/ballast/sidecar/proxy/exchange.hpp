@@ -16,6 +16,10 @@ class Exchange final : public http::Handler {
  public:
   Exchange(Proxy& proxy, http::ServerStream& caller);
 
+  // It is too large for the allocator's own cache of small blocks.
+  static void* operator new(std::size_t size);
+  static void operator delete(void* memory);
+
   [[nodiscard]] std::optional<Instant> advance(Instant now) override;
 
  private:
