@@ -8,6 +8,12 @@ function(ballast_configure target)
   endif()
 endfunction()
 
+# For the layers that each request passes through, which are linked only into our own program.
+function(ballast_optimise_whole target)
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+endfunction()
+
 # ballast_layer(NAME [UNITY] SOURCES file... [USES target...] [HIDES target...]) makes ballast::NAME.
 # USES names what its headers need, and HIDES what only its sources do. UNITY compiles it as one
 # translation unit, which is quicker and lets its files be inlined into each other with any linker flags.

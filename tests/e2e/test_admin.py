@@ -189,9 +189,13 @@ def test_a_penalty_is_not_shown_as_a_latency(rig, replies, state):
     sidecar = rig.proxy(rig.backend(in_turn(*replies)), retry=False)
     sidecar.calls(7)
     [row] = table(rig, sidecar, "ENDPOINT")
-    assert (row[2], row[-1]) == (state, "-")
+    assert row[2] == state
     assert metric(sidecar, "endpoint_cost_seconds") > 0.1
-    assert metric(sidecar, "endpoint_latency_seconds", by="endpoint") == {}
+    latencies = metric(sidecar, "endpoint_latency_seconds", by="endpoint")
+    if reply() in replies:
+        assert 0 < min(latencies.values()) < metric(sidecar, "endpoint_cost_seconds")
+    else:
+        assert (latencies, row[-1]) == ({}, "-")
 
 
 def test_an_ejected_endpoint_has_no_failure_rate(rig):

@@ -6,6 +6,8 @@ add_executable(ballast
   admin_client.cpp cells.cpp commands.cpp main.cpp report.cpp run.cpp status.cpp switch.cpp table.cpp)
 target_link_libraries(ballast PRIVATE ballast::demo ballast::sidecar Boost::json CLI11::CLI11 fmt::fmt)
 set_target_properties(ballast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Clang needs to be told that some of what it links is bitcode.
+target_link_options(ballast PRIVATE $<$<CONFIG:Release>:-flto=auto>)
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(ballast PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

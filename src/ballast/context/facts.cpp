@@ -24,6 +24,21 @@ void tighten_retries(std::optional<std::uint8_t>& known, std::string_view text) 
     tighten(known, static_cast<std::uint8_t>(std::min<std::uint64_t>(*count, UINT8_MAX)));
 }
 
+/// OpenTelemetry decodes and trims keys, and lets the last of two win. So `%62allast=p2` from a stranger
+/// would come out of the service as our member, and be trusted.
+bool imitates_ours(std::string_view key) {
+  std::string visible;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    std::uint64_t byte = static_cast<unsigned char>(key[i]);
+    if (const auto escaped = byte == '%' ? whole_number(key.substr(i + 1, 2), 16) : std::nullopt) {
+      byte = *escaped;
+      i += 2;
+    }
+    if (byte > ' ' && byte <= '~' && byte != '+') visible.push_back(static_cast<char>(byte));
+  }
+  return visible == member_key;
+}
+
 }  // namespace
 
 // A repeated field may have been joined into a list on its way.
@@ -48,9 +63,10 @@ void Facts::read_baggage(std::string_view value, std::string& others) {
   while (!value.empty()) {
     const std::string_view member = pop_item(value, ',');
     std::string_view rest = member;
-    if (pop_item(rest, '=') == member_key) {
+    const std::string_view key = pop_item(rest, '=');
+    if (key == member_key) {
       read_member(pop_item(rest, ';'));
-    } else if (!member.empty()) {
+    } else if (!member.empty() && !imitates_ours(key)) {
       others.append(others.empty() ? "" : ",").append(member);
     }
   }

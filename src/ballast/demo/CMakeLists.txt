@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
 
-ballast_layer(demo
+ballast_layer(demo UNITY
   SOURCES
     client.cpp
     demo.cpp

@@ -21,3 +21,4 @@ ballast_layer(http UNITY
 
 # Beast asserts that a last chunk arrives in at least five bytes, but copes when it does not.
 target_compile_definitions(ballast_http PRIVATE BOOST_DISABLE_ASSERTS)
+ballast_optimise_whole(ballast_http)

@@ -6,3 +6,4 @@ ballast_layer(net UNITY
   SOURCES address.cpp buffer.cpp courier.cpp dial.cpp host.cpp listener.cpp loop.cpp socket.cpp timer.cpp
   USES PkgConfig::libuv
   HIDES PkgConfig::liburing)
+ballast_optimise_whole(ballast_net)

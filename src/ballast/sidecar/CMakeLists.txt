@@ -43,3 +43,4 @@ ballast_layer(sidecar UNITY
   USES ballast::config ballast::context ballast::http
   HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")
+ballast_optimise_whole(ballast_sidecar)

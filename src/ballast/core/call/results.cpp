@@ -150,7 +150,9 @@ bool Call::was_hurried(const Flight& flight, const Outcome& outcome, Instant now
   const Duration given = between(flight.began, terms_.deadline);
   const Duration left = between(now, terms_.deadline);
   if (outcome.reason == Reason::timeout) return left <= given / 2 || given < very_near_deadline;
-  return left <= std::min(given / 2, near_the_deadline);
+  // A hop below may have reserved up to half of the time, and reported the rest running out as an error.
+  const bool too_short = given / 2 < pipeline_.latency_.p99().value_or(pipeline_.latency_.typical());
+  return left <= given / 2 && (too_short || left <= near_the_deadline);
 }
 
 /// An attempt that nobody waits for says nothing about the dependency, unless it has hung.
@@ -177,8 +179,7 @@ void Call::land(Flight& flight, Reason reason, Instant now) {
 void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
   if (!pipeline_.has_adaptive_limit_ || is_refusal(reason)) return;
   const Bulkhead::Permit& permit = extras().tenant_bulkhead ? extras().tenant_permit : permit_;
-  if (permit)
-    permit->observe({.reason = reason, .took = between(flight.began, now)}, now);
+  if (permit) permit->observe({.reason = reason, .took = between(flight.began, now)}, now);
 }
 
 [[gnu::noinline]] void Call::decide(Reason reason, Instant now) {

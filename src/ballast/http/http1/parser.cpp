@@ -43,10 +43,11 @@ struct Message {
 
   /// The standard lets us refuse a value that spans lines. Beast joins its parts in a buffer of its own.
   [[nodiscard]] bool is_folded(const Field& field) const {
+    if (field.value.begin() == field.name.end() + 2) return false;
     const std::less<> before;
     if (before(field.value.begin(), input.begin()) || before(input.end(), field.value.begin())) return true;
     const std::string_view gap{field.name.end(), field.value.begin()};
-    return gap.size() > 2 && gap.contains('\r');
+    return gap.contains('\r');
   }
 
   void note_hop_by_hop(const Field& field) {

@@ -2,31 +2,11 @@
 
 #include <algorithm>
 
-#include "ballast/context/text.hpp"
-#include "ballast/sidecar/path.hpp"
-
 namespace ballast::sidecar {
 namespace {
 
 bool is_ours(const http::Field& field) {
   return field.known >= http::Known::ballast_timeout && field.known <= http::Known::baggage;
-}
-
-/// OpenTelemetry decodes and trims keys, and lets the last of two win. So `%62allast=p2` from a stranger
-/// would come out of the service as our member, and be trusted.
-bool imitates_ours(std::string_view member) {
-  std::string key = literal_path(context::pop_item(member, '='));
-  std::erase_if(key, [](unsigned char byte) { return byte <= ' ' || byte > '~' || byte == '+'; });
-  return key == "ballast";
-}
-
-std::string without_imitations(std::string_view baggage) {
-  std::string kept;
-  while (!baggage.empty()) {
-    const std::string_view member = context::pop_item(baggage, ',');
-    if (!imitates_ours(member)) kept.append(kept.empty() ? "" : ",").append(member);
-  }
-  return kept;
 }
 
 }  // namespace
@@ -47,7 +27,6 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
     }
   }
   std::erase_if(fields, is_ours);
-  baggage = without_imitations(baggage);
 
   trusted = dependency.trusts(caller.peer());
   retries = facts.retries();

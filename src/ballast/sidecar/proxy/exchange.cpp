@@ -18,7 +18,9 @@ struct ExchangeMemory {
 
 }  // namespace
 
-[[gnu::noinline]] void* Exchange::operator new(std::size_t /*size*/) { return net::Recycler<ExchangeMemory>::take().release(); }
+[[gnu::noinline]] void* Exchange::operator new(std::size_t /*size*/) {
+  return net::Recycler<ExchangeMemory>::take().release();
+}
 
 [[gnu::noinline]] void Exchange::operator delete(void* memory) {
   net::Recycler<ExchangeMemory>{}(static_cast<ExchangeMemory*>(memory));
