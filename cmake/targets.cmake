@@ -12,6 +12,10 @@ endfunction()
 function(ballast_optimise_whole target)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # GCC clears a few hundred bytes with a string instruction, which is slow to start.
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-mstringop-strategy=libcall;--param=inline-unit-growth=400;--param=large-function-growth=1000>")
+  endif()
 endfunction()
 
 # ballast_layer(NAME [UNITY] SOURCES file... [USES target...] [HIDES target...]) makes ballast::NAME.

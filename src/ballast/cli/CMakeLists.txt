@@ -8,6 +8,9 @@ target_link_libraries(ballast PRIVATE ballast::demo ballast::sidecar Boost::json
 set_target_properties(ballast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Clang needs to be told that some of what it links is bitcode.
 target_link_options(ballast PRIVATE $<$<CONFIG:Release>:-flto=auto>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_link_options(ballast PRIVATE $<$<CONFIG:Release>:--param=inline-unit-growth=400>)
+endif()
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(ballast PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

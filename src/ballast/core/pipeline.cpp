@@ -35,15 +35,21 @@ double percentile_for(const HedgeSettings& hedge) {
 Pipeline::Limits::Limits(const PolicySettings& settings)
     : rate_limiter{settings.rate_limit}, bulkhead{for_all_tenants(settings.bulkhead), settings.timeout} {}
 
-Pipeline::Pipeline(PolicySettings settings, Listener listener)
-    : Pipeline{std::move(settings), std::move(listener), nullptr, {.rate_limit = true, .bulkhead = true}} {}
+Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing)
+    : Pipeline{std::move(settings),
+               std::move(listener),
+               hearing,
+               nullptr,
+               {.rate_limit = true, .bulkhead = true}} {}
 
 Pipeline::Pipeline(PolicySettings settings, Pipeline& dependency, Apart apart)
-    : Pipeline{std::move(settings), dependency.listener_, &dependency, apart} {}
+    : Pipeline{std::move(settings), dependency.listener_, dependency.hearing_, &dependency, apart} {}
 
-Pipeline::Pipeline(PolicySettings settings, Listener listener, Pipeline* dependency, Apart apart)
+Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing, Pipeline* dependency,
+                   Apart apart)
     : settings_{checked(std::move(settings))},
       listener_{std::move(listener)},
+      hearing_{listener_ ? hearing : Hearing::all_but_endings},
       attempt_timeout_{settings_.retry.enabled ? settings_.retry.attempt_timeout.fixed.value_or(forever)
                                                : forever},
       retries_wanted_{Allowance::wanted_by(settings_.retry)},

@@ -44,8 +44,11 @@ class Pipeline : Pinned {
     bool bulkhead = false;
   };
 
+  /// A listener that has no use for `call_ended` need not cost each call anything.
+  enum class Hearing : std::uint8_t { everything, all_but_endings };
+
   /// Throws `std::invalid_argument` if the settings have flaws.
-  explicit Pipeline(PolicySettings settings, Listener listener = {});
+  explicit Pipeline(PolicySettings settings, Listener listener = {}, Hearing hearing = Hearing::everything);
 
   /// A route of `dependency`, which must outlive it. It has its own breaker, hedging, latencies and counts.
   /// It shares the endpoints' health, the limits that are not `apart`, and a retry budget of the same kind.
@@ -86,7 +89,7 @@ class Pipeline : Pinned {
     Bulkhead bulkhead;
   };
 
-  Pipeline(PolicySettings settings, Listener listener, Pipeline* dependency, Apart apart);
+  Pipeline(PolicySettings settings, Listener listener, Hearing hearing, Pipeline* dependency, Apart apart);
   void set_up_retry_budget(Pipeline* dependency);
 
   /// Whether the stage that refuses for this reason only counts its refusals.
@@ -107,6 +110,7 @@ class Pipeline : Pinned {
 
   const PolicySettings settings_;
   const Listener listener_;
+  const Hearing hearing_;
   const Duration attempt_timeout_;
   const std::uint8_t retries_wanted_;
 

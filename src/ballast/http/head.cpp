@@ -29,8 +29,10 @@ void Head::own(std::string_view source) {
 
 void Head::clear() {
   constexpr std::size_t most_worth_keeping = 8192;
-  method = target = phrase = {};
-  version = "1.1";
+  method = {};
+  target = {};
+  phrase = {};
+  is_http10 = false;
   status = 0;
   length.reset();
   accepts_trailers = has_body = false;

@@ -25,8 +25,8 @@ class Head : Pinned {
   unsigned status = 0;
   std::string_view phrase;
 
-  /// The version that it came in, as the Via field spells it.
-  std::string_view version = "1.1";
+  /// It came in HTTP/1.0, which knows no chunks and no interim replies.
+  bool is_http10 = false;
   std::vector<Field> fields;
   /// The declared length, which a reply to HEAD has without a body.
   std::optional<std::uint64_t> length;

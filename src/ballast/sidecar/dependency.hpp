@@ -24,7 +24,8 @@ struct Route {
   Pipeline pipeline;
 
   Route(config::Route settings, PolicySettings policy, Listener listener)
-      : config{std::move(settings)}, pipeline{std::move(policy), std::move(listener)} {}
+      : config{std::move(settings)},
+        pipeline{std::move(policy), std::move(listener), Pipeline::Hearing::all_but_endings} {}
   Route(config::Route settings, PolicySettings policy, Route& unmatched)
       : config{std::move(settings)},
         pipeline{std::move(policy),

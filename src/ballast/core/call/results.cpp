@@ -206,7 +206,7 @@ void Call::count_call(Reason reason, std::uint32_t attempts, Instant now) {
   phase_ = Phase::decided;
   const Duration took = between(arrived_, now);
   pipeline_.meter_.count_call(reason, attempts, took);
-  if (pipeline_.listener_)
+  if (pipeline_.hearing_ == Pipeline::Hearing::everything)
     pipeline_.announce({.kind = Event::Kind::call_ended, .reason = reason, .time = took});
 }
 

@@ -85,8 +85,9 @@ void Call::refuse_retry(NoRetry cause, Instant now) {
 /// The limit is learned from successes, and applies only while a retry could follow. So when the dependency
 /// becomes slower for good, the last attempts run to their end, and it is their latency that is learned.
 void Call::limit_adaptively(std::size_t slot, Instant now) {
+  if (pipeline_.settings().retry.attempt_timeout.fixed) return;
   const std::optional<Duration> p99 = pipeline_.latency_.p99();
-  if (pipeline_.settings().retry.attempt_timeout.fixed || !p99) return;
+  if (!p99) return;
   Flight& flight = flights_[slot];
   const Duration usual = std::max(scaled(*p99, p99s_per_attempt), shortest_adaptive_timeout);
   const Instant limit = after(now, scaled(usual, std::exp2(extras().counted_retries)));

@@ -101,12 +101,12 @@ class Grammar final : public beast::basic_parser<IsRequest> {
                        Error& /*error*/) override {
     message_.head->method = method;
     message_.head->target = target;
-    if (version == 10) message_.head->version = "1.0";
+    message_.head->is_http10 = version == 10;
   }
   void on_response_impl(int status, Text phrase, int version, Error& /*error*/) override {
     message_.head->status = static_cast<unsigned>(status);
     message_.head->phrase = phrase;
-    if (version == 10) message_.head->version = "1.0";
+    message_.head->is_http10 = version == 10;
   }
   void on_field_impl(beast::field /*field*/, Text name, Text value, Error& /*error*/) override {
     message_.add(name, value);
@@ -188,7 +188,7 @@ class Parser::State {
     head.has_body = !grammar.is_done();
     if (message_.codings > 0 && (IsRequest || head.has_body)) {
       // Where two parsers could find different ends of the body, a second request could be smuggled in.
-      if (!grammar.chunked() || !message_.ends_in_chunked || head.version == "1.0")
+      if (!grammar.chunked() || !message_.ends_in_chunked || head.is_http10)
         return {.verdict = Verdict::malformed};
       if (message_.codings > 1) return {.verdict = Verdict::unknown_coding};
     }

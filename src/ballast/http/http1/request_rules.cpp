@@ -52,7 +52,7 @@ std::optional<Rejection> vet(Head& request, std::string& spare) {
     if (++hosts > 1 || !is_authority(field.value))
       return Rejection{.why = "The Host field is repeated or not valid."};
   }
-  if (hosts == 0 && request.version != "1.0") return Rejection{.why = "The request has no Host field."};
+  if (hosts == 0 && !request.is_http10) return Rejection{.why = "The request has no Host field."};
   if (request.method == "CONNECT") return Rejection{.status = 501, .why = "CONNECT is not supported."};
 
   // Servers disagree on where such a path ends, so a route could match another request than the one that

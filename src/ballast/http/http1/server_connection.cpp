@@ -75,8 +75,8 @@ void ServerConnection::begin() {
   closing_ |= !reader_.keep_alive();
   if (const Field* expect = request_->find(Known::expect)) {
     awaits_continue_ =
-        request_->has_body && request_->version != "1.0" && same_token(expect->value, "100-continue");
-    if (request_->version == "1.0") request_->remove(Known::expect);
+        request_->has_body && !request_->is_http10 && same_token(expect->value, "100-continue");
+    if (request_->is_http10) request_->remove(Known::expect);
   }
   handler_ = service_.serve(*this);
 }
@@ -148,11 +148,11 @@ Piece ServerConnection::read() {
 
 void ServerConnection::inform(const Head& interim) {
   if (interim.status == 100 && !std::exchange(awaits_continue_, false)) return;
-  if (request_->version != "1.0" && !congested()) writer_.reply(interim, {}, {}, false);
+  if (!request_->is_http10 && !congested()) writer_.reply(interim, {}, {}, false);
 }
 
 void ServerConnection::respond(const Head& reply, Fields extra) {
-  const bool old_client = request_->version == "1.0";
+  const bool old_client = request_->is_http10;
   reply_ends_with_close_ = old_client && reply.has_body && !reply.length;
   // Until all of it has left, no way of closing may pass for its end.
   if (reply_ends_with_close_) socket_.reset_on_close(true);

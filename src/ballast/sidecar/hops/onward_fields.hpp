@@ -15,7 +15,7 @@ namespace ballast::sidecar {
 class OnwardFields : Pinned {
  public:
   explicit OnwardFields(const http::Head& request) {
-    add("Via", request.version == "1.0" ? "1.0 ballast" : "1.1 ballast");
+    add("Via", request.is_http10 ? "1.0 ballast" : "1.1 ballast");
   }
 
   /// `values` and `others` must outlive this.
