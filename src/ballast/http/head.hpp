@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,12 @@ class Head : Pinned {
   /// Copies `source`, into which the method, target, phrase and fields all point, and points them at the
   /// copy.
   void own(std::string_view source);
+
+  /// Whether `text` lies in that copy.
+  [[nodiscard]] bool owns(std::string_view text) const {
+    const std::less<> before;
+    return !before(text.data(), text_.data()) && before(text.data(), text_.data() + text_.size());
+  }
 
   void clear();
 

@@ -74,12 +74,12 @@ Breaker::Breaker(const BreakerSettings& settings, Duration call_timeout, OnChang
 }
 
 void Breaker::catch_up(Instant now) {
-  if (now >= forced_until_.load()) impose(standing_, now, never);
+  if (now >= forced_until_) impose(standing_, now, never);
   if (is_closed()) {
     std::visit(
         [&](auto& window) {
           window.add({.calls = good_calls_.take()});
-          slice_ends_ = std::min(window.advance(now), forced_until_.load());
+          slice_ends_ = std::min(window.advance(now), forced_until_);
         },
         window_);
   } else if (now >= until_ && (state_ == BreakerState::open || probes_out_ > 0)) {
@@ -128,7 +128,8 @@ void Breaker::enter(BreakerState state, Instant now) {
   }
   calm_ = 0;
   forced_open_ = state == BreakerState::forced_open;
-  passing_.store(passing ? generation_ : 0, std::memory_order_release);
+  passing_ = passing;
+  unguarded_.store(passing && forced_until_ == never ? generation_ : 0, std::memory_order_release);
 }
 
 const Results& Breaker::totals() const {
@@ -138,7 +139,7 @@ const Results& Breaker::totals() const {
 Duration Breaker::retry_after(Instant now) {
   const std::scoped_lock lock{mutex_};
   if (state_ == BreakerState::open) return between(now, until_);
-  return forced_until_.load() == never ? Duration::zero() : between(now, forced_until_);
+  return forced_until_ == never ? Duration::zero() : between(now, forced_until_);
 }
 
 void Breaker::force(Force force, Instant now, Instant until) {

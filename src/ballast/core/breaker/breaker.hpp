@@ -86,8 +86,8 @@ class Breaker : Pinned {
 
   /// An empty permit is a refusal.
   [[nodiscard]] Permit admit(Instant now) {
-    const std::uint64_t generation = passing_.load(std::memory_order_acquire);
-    if (generation != 0 && now < forced_until_.load(std::memory_order_relaxed)) [[likely]] {
+    const std::uint64_t generation = unguarded_.load(std::memory_order_acquire);
+    if (generation != 0) [[likely]] {
       return {this, {.generation = generation, .probe = false}};
     }
     const Ticket ticket = admit_guarded(now);
@@ -95,7 +95,7 @@ class Breaker : Pinned {
   }
 
   /// Whether calls pass freely. Only then may retries start.
-  [[nodiscard]] bool is_closed() const { return passing_.load(std::memory_order_relaxed) != 0; }
+  [[nodiscard]] bool is_closed() const { return passing_.load(std::memory_order_relaxed); }
 
   [[nodiscard]] bool is_forced_open() const { return forced_open_.load(std::memory_order_relaxed); }
 
@@ -144,10 +144,12 @@ class Breaker : Pinned {
   const Force standing_;
 
   // Read without the mutex. The first two hold the current generation, or zero.
-  std::atomic<std::uint64_t> passing_{0};  // while every call is admitted
-  std::atomic<std::uint64_t> calm_{0};     // while a good result cannot open the breaker
+  std::atomic<std::uint64_t> unguarded_{
+      0};                               // while every call is admitted, and no override is about to expire
+  std::atomic<std::uint64_t> calm_{0};  // while a good result cannot open the breaker
   std::atomic<Instant> slice_ends_{Instant::min()};
-  std::atomic<Instant> forced_until_{never};
+
+  std::atomic<bool> passing_{false};
   std::atomic<bool> forced_open_{false};
   Counter good_calls_;  // reported while calm, and not yet in the window
 
@@ -157,6 +159,7 @@ class Breaker : Pinned {
   std::uint64_t generation_ = 0;
   std::uint64_t times_opened_ = 0;
   Instant until_{};  // open: when probing starts; half-open: when the probes that are out are given up
+  Instant forced_until_ = never;
   std::uint32_t probes_out_ = 0;
   Results probe_results_;
 };

@@ -24,21 +24,8 @@ class Pen : Pinned {
       : buffer_{buffer}, start_{buffer.prepare(most).data()}, at_{start_} {}
   ~Pen() { buffer_.commit(static_cast<std::size_t>(at_ - start_)); }
 
-  [[gnu::always_inline]] Pen& text(std::string_view text) {
-    // Most texts are short, and two overlapping moves cost less than a call.
-    if (text.size() > 32) {
-      std::memcpy(at_, text.data(), text.size());
-    } else if (text.size() >= 16) {
-      copy_ends<16>(text);
-    } else if (text.size() >= 8) {
-      copy_ends<8>(text);
-    } else if (text.size() >= 4) {
-      copy_ends<4>(text);
-    } else if (text.size() >= 2) {
-      copy_ends<2>(text);
-    } else if (!text.empty()) {
-      *at_ = text.front();
-    }
+  Pen& text(std::string_view text) {
+    if (!text.empty()) std::memcpy(at_, text.data(), text.size());
     at_ += text.size();
     return *this;
   }
@@ -48,19 +35,29 @@ class Pen : Pinned {
     return *this;
   }
 
-  [[gnu::always_inline]] Pen& fields(Fields fields) {
+  /// Lines that still stand in the head as they came are copied together.
+  Pen& fields_of(const Head& head) {
+    const auto is_verbatim = [](const Field& field) { return field.value.begin() == field.name.end() + 2; };
+    for (auto field = head.fields.begin(); field != head.fields.end(); ++field) {
+      if (!head.owns(field->name) || !is_verbatim(*field)) {
+        fields({&*field, 1});
+        continue;
+      }
+      const char* const start = field->name.data();
+      while (field + 1 != head.fields.end() && field[1].name.begin() == field->value.end() + 2 &&
+             is_verbatim(field[1]))
+        ++field;
+      text({start, field->value.end()}).text("\r\n");
+    }
+    return *this;
+  }
+
+  Pen& fields(Fields fields) {
     for (const Field& field : fields) text(field.name).text(": ").text(field.value).text("\r\n");
     return *this;
   }
 
  private:
-  template <std::size_t Size>
-  void copy_ends(std::string_view text) const {
-    char* const to = at_;
-    std::memcpy(to, text.data(), Size);
-    std::memcpy(to + text.size() - Size, text.data() + text.size() - Size, Size);
-  }
-
   net::Buffer& buffer_;
   char* start_;
   char* at_;
@@ -88,7 +85,7 @@ void Writer::write_head(std::initializer_list<std::string_view> start_line, cons
 
   Pen pen{socket_.output(), size};
   for (const std::string_view part : start_line) pen.text(part);
-  pen.text("\r\n").fields(head.fields).fields(extra).text(own_lines);
+  pen.text("\r\n").fields_of(head).fields(extra).text(own_lines);
   if (chunked_) {
     pen.text("Transfer-Encoding: chunked\r\n");
   } else if (head.length) {

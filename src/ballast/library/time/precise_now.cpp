@@ -28,6 +28,15 @@ bool kernel_trusts_ticks() {
   return trusted;
 }
 
+/// What only the slow path needs to know of this thread's line.
+struct Survey {
+  Instant anchor{};
+  double ns_per_tick = 0;
+  Instant latest{};
+};
+
+constinit thread_local Survey survey;
+
 void move_anchor(TickLine& line) {
   const std::uint64_t before = ticks();
   const Instant time = std::chrono::steady_clock::now();
@@ -37,15 +46,19 @@ void move_anchor(TickLine& line) {
 
   const std::uint64_t middle = before + reading / 2;
   const double rate =
-      static_cast<double>((time - line.anchor).count()) / static_cast<double>(middle - line.anchor_ticks);
+      static_cast<double>((time - survey.anchor).count()) / static_cast<double>(middle - line.anchor_ticks);
   // Two spans in a row must agree. They do not at first, nor across a suspension or a migration.
-  if (std::abs(rate - line.ns_per_tick) < rate * tolerated_drift) {
+  if (std::abs(rate - survey.ns_per_tick) < rate * tolerated_drift) {
     line.slope = static_cast<std::uint64_t>(std::ldexp(rate, TickLine::fraction_bits));
     line.reach = static_cast<std::uint64_t>(static_cast<double>(anchor_life.count()) / rate);
   }
   line.anchor_ticks = middle;
-  line.anchor = time;
-  line.ns_per_tick = rate;
+  line.start = survey.anchor = time;
+  survey.ns_per_tick = rate;
+}
+
+Instant furthest_on(const TickLine& line) {
+  return line.at(std::min(ticks() - line.anchor_ticks, line.reach));
 }
 
 }  // namespace
@@ -53,8 +66,10 @@ void move_anchor(TickLine& line) {
 Instant exact_now() {
   TickLine& line = tick_line;
   const Instant time = std::chrono::steady_clock::now();
-  if (time - line.anchor >= anchor_life && kernel_trusts_ticks()) move_anchor(line);
-  return line.latest = std::max(line.latest, time);
+  survey.latest = std::max({survey.latest, time, line.reach > 0 ? furthest_on(line) : time});
+  if (time - survey.anchor >= anchor_life && kernel_trusts_ticks()) move_anchor(line);
+  if (line.reach > 0) line.start += between(furthest_on(line), survey.latest);
+  return survey.latest;
 }
 
 #else

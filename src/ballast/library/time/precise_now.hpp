@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "ballast/core/time.hpp"
@@ -17,12 +16,14 @@ namespace ballast::detail {
 struct TickLine {
   static constexpr unsigned fraction_bits = 32;
 
+  [[nodiscard]] Instant at(std::uint64_t elapsed_ticks) const {
+    return start + Duration{static_cast<Duration::rep>((elapsed_ticks * slope) >> fraction_bits)};
+  }
+
   std::uint64_t anchor_ticks = 0;
-  Instant anchor{};
-  double ns_per_tick = 0;
-  std::uint64_t slope = 0;  // the same in fixed point
   std::uint64_t reach = 0;  // the ticks after the anchor for which the line is trusted
-  Instant latest{};
+  std::uint64_t slope = 0;  // nanoseconds for each tick, in fixed point
+  Instant start{};          // the anchor's time, raised where the line would otherwise step back
 };
 
 inline constinit thread_local TickLine tick_line;
@@ -30,14 +31,10 @@ inline constinit thread_local TickLine tick_line;
 /// `steady_clock`'s time, to about a microsecond, at a fraction of its cost where the kernel keeps time by
 /// the processor's time-stamp counter. It never runs backwards on one thread.
 [[nodiscard, gnu::always_inline]] inline Instant precise_now() {
-  TickLine& line = tick_line;
-  if (line.reach == 0) [[unlikely]]
+  const std::uint64_t elapsed = __builtin_ia32_rdtsc() - tick_line.anchor_ticks;
+  if (elapsed >= tick_line.reach) [[unlikely]]
     return exact_now();
-  const std::uint64_t elapsed = __builtin_ia32_rdtsc() - line.anchor_ticks;
-  if (elapsed >= line.reach) [[unlikely]]
-    return exact_now();
-  const Duration since{static_cast<Duration::rep>((elapsed * line.slope) >> TickLine::fraction_bits)};
-  return line.latest = std::max(line.latest, line.anchor + since);
+  return tick_line.at(elapsed);
 }
 
 #else
