@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -202,7 +203,10 @@ TEST(Load, ReadsHedges) {
       {"{after: 1s}", "on", 1s, false},
       {"off", "{budget: 1%}", p95, false}};
   for (const auto& [outer, inner, after, tied] : cases) {
-    const auto merged = route_with("hedge: " + outer, "hedge: " + inner).rules.policy.hedge;
+    std::string keys = "hedge: " + outer;
+    keys.append("\nroutes: [{match: GET, hedge: ").append(inner).append("}]");
+    const auto merged =
+        loaded(with(keys), Purpose::library).dependencies.at(0).routes.at(0).rules.policy.hedge;
     EXPECT_EQ(std::pair(merged.after, merged.tied), std::pair(after, tied)) << outer << inner;
   }
   EXPECT_FALSE(route_with("hedge: on", "hedge: off").rules.policy.hedge.is_on());
@@ -367,14 +371,14 @@ TEST(Load, AcceptsALongChainOfListenersAndTheDefaultAdminPort) {
   EXPECT_EQ(loaded(text).dependencies.size(), 1000U);
 }
 
-std::string reference() {
+std::string text_of(const std::filesystem::path& page) {
   std::ostringstream text;
-  text << std::ifstream{BALLAST_REFERENCE}.rdbuf();
+  text << std::ifstream{page}.rdbuf();
   return text.str();
 }
 
 TEST(Reference, HasARowForEveryKeyAndItsWords) {
-  const std::string text = reference();
+  const std::string text = text_of(BALLAST_REFERENCE);
   for (const Key& key : declared_keys()) {
     const auto start = text.find("\n| `" + std::string{key.name} + "` |");
     ASSERT_NE(start, std::string::npos) << key.name;
@@ -384,15 +388,23 @@ TEST(Reference, HasARowForEveryKeyAndItsWords) {
   }
 }
 
-TEST(Reference, HasExamplesThatLoad) {
+TEST(Docs, HaveExamplesThatLoadAsPasted) {
   constexpr std::string_view fence = "```yaml\n";
-  const std::string text = reference();
-  int examples = 0;
-  for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at), ++examples) {
-    at += fence.size();
-    EXPECT_THAT(problems_in(text.substr(at, text.find("```", at) - at)), IsEmpty());
+  const auto docs = std::filesystem::path{BALLAST_REFERENCE}.parent_path();
+  std::vector<std::filesystem::path> pages{docs.parent_path() / "README.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{docs}) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
-  EXPECT_GE(examples, 2);
+  int examples = 0;
+  for (const auto& page : pages) {
+    const std::string text = text_of(page);
+    for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at), ++examples) {
+      at += fence.size();
+      const std::string example = text.substr(at, text.find("```", at) - at);
+      EXPECT_THAT(problems_in(example), IsEmpty()) << page << '\n' << example;
+    }
+  }
+  EXPECT_GE(examples, 10);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ TEST(Problems, WithValues) {
       {with("bulkhead: {limit: 1.000}"), 6, "a whole number"},
       {with("bulkhead: {limit: 4294967297}"), 6, "at most 1000000000"},
       {with("retry: {jitter: ful}"), 6, "did you mean `full`?"},
-      {with("retry: {statuses: [5xx]}"), 6, "from 200 to 599"},
+      {with("retry: {statuses: [5xx]}"), 6, "from 400 to 599"},
       {with("rate_limit: {rate: 100, burst: 2}"), 6, "a rate needs its period"},
       {with("rate_limit: {rate: 1/0s}"), 6, "after the slash"},
       {with("replay_limit: 64"), 6, "a size needs one of the units"},
@@ -142,6 +142,9 @@ TEST(Problems, WithHedgesTenantsAndForce) {
       {with("hedge: {after: pp}"), 6, "write a percentile"},
       {with("hedge: {after: p95, tied: true}"), 6, "does not apply to tied requests"},
       {with("hedge: {tied: true, after: p95}"), 6, "does not apply to tied requests"},
+      {with("hedge: {tied: true}\nroutes: [match: GET]"), 6, "needs two endpoints, but `stock` has one"},
+      {with("routes:\n- {match: GET, hedge: {tied: true}}"), 7, "needs two endpoints"},
+      {with("hedge: {tied: perhaps}"), 6, "cannot be `perhaps`"},
       {with("bulkhead: {per: ip, total: 5}\ntenants: {a: {limit: 1}}"), 6, "write `address`"},
       {with("bulkhead: {per: 'header:'}"), 6, "as in `header:X-Tenant`"},
       {with("bulkhead: {total: 5}"), 6, "set `per` tenant"},
@@ -160,6 +163,8 @@ TEST(Problems, WithHedgesTenantsAndForce) {
       {with("force: {fallback: on}\nfallback: [stale: 5]"), 7, "needs its unit"},
       {with("routes:\n- {match: /a, force: {fallback: on}}"), 7, "`/a` has no `fallback`"},
   });
+  EXPECT_THAT(problems_in(with("hedge: {tied: true}"), Purpose::library), IsEmpty());
+  EXPECT_THAT(problems_in(with("hedge: off") + "defaults: {hedge: {tied: true}}"), IsEmpty());
 }
 
 TEST(Problems, WithTrustPeersAndZones) {
@@ -198,6 +203,8 @@ TEST(Problems, WithFallbacks) {
           {with("fallback: [stale: 0s]"), 6, "longer than zero"},
           {with("stale_ignores: [X-Trace, AUTHORIZATION]"), 6, "one user would get another's reply"},
           {with("stale_ignores: cookie"), 6, "one user would get another's reply"},
+          {with("stale_ignores: Host"), 6, "one user would get another's reply"},
+          {with("stale_ignores: X-API-Key"), 6, "one user would get another's reply"},
           {with("stale_ignores: X-*"), 6, "no wildcards"},
           {with("fallback:\n- stale: 1m\n- dependency: spar") + spare, 8, "did you mean `spare`?"},
           {"inbound: {fallback: [dependency: inbound]}", 1, "there is no dependency `inbound`"},
@@ -218,6 +225,9 @@ TEST(Problems, WithFallbacks) {
       Purpose::library);
   EXPECT_THAT(problems_in(chain_of(4, ""), Purpose::library), IsEmpty());
   EXPECT_THAT(problems_in(with("fallback: [static: {}, dependency: spare]") + spare), IsEmpty());
+  EXPECT_THAT(problems_in(with("routes: [{match: /a, fallback: [static: {}, dependency: spare]}]") + spare),
+              IsEmpty());
+  EXPECT_THAT(problems_in(with("stale_ignores: [baggage]")), IsEmpty());
 }
 
 TEST(Problems, WithRoutesThatOthersShadow) {
@@ -258,6 +268,20 @@ TEST(Problems, OfNewcomersShowWhatToWrite) {
           {with("max-attempts: 3"), 6, "did you mean `retry: {attempts: ...}`?"},
           {with("rate_limit: {limit: 3/s}"), 6, "did you mean `rate`?"},
           {with("retry: {enabled: false}"), 6, "write `retry: off`"},
+          {with("observe: true"), 6, "write `mode: observe`"},
+          {with("breaker: {observe: true}"), 6, "write `mode: observe`"},
+          {with("bulkhead: {limit: auto}"), 6, "write `limit: adaptive`"},
+          {with("bulkhead: {limit: {adaptive: true}}"), 6, "write `limit: adaptive`"},
+          {with("bulkhead: {adaptive: true}"), 6, "write `limit: adaptive`"},
+          {with("retry: {attempt_timeout: auto}"), 6, "write `attempt_timeout: adaptive`"},
+          {with("bulkhead: {per: {header: X-Tenant}}"), 6, "write `header:X-Tenant`"},
+          {with("tenants: {a: {rate_limit: {rate: 1/s}}}"), 6, "write `rate:` here"},
+          {with("fallback: [static: '[]']"), 6, "write `static: {body: ...}`"},
+          {with("fallback: [static: []]"), 6, "write `static: {body: ...}`"},
+          {with("hedge: tied"), 6, "write `hedge: {tied: true}`"},
+          {with("") + "admin_token: secret", 7, "BALLAST_ADMIN_TOKEN"},
+          {endpoints + "- {host: a:1, az: b}", 3, "`address` and `zone`"},
+          {endpoints + "- {address: a:1, az: b}", 3, "did you mean `zone`?"},
           {with("timeout = 2s"), 6, "use a colon"},
           {with("timeout = 2s\nretry: on"), 6, "use a colon"},
           {with("retry:\n  attempts=2"), 7, "use a colon"},

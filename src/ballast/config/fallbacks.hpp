@@ -7,7 +7,8 @@
 
 namespace ballast::config {
 
-/// Reports the fallbacks of `level` that could never answer. A static reply `answers_writes` only in a route.
+/// Reports the fallbacks of `level` that could never answer. A static reply `answers_writes` only in a route
+/// that names a method or counts all its requests as reads.
 void check_order(const Field& level, bool answers_writes);
 
 /// Reports fallbacks to dependencies that do not exist, that lead back to themselves, or that lead too far.

@@ -12,6 +12,8 @@ namespace {
 constexpr std::string_view match_forms = "write `GET /items/*`, `/items/*` or `GET`";
 constexpr auto usual_methods = std::to_array<std::string_view>(
     {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"});
+constexpr auto always_keyed =
+    std::to_array<std::string_view>({"authorization", "proxy-authorization", "cookie", "x-api-key", "host"});
 
 Parsed<std::string> parse_method(std::string_view text) {
   if (text.empty() || text == "*") return std::string{};
@@ -65,6 +67,11 @@ Parsed<unsigned> parse_status(std::string_view text) {
   return status;
 }
 
+Parsed<unsigned> parse_failure_status(std::string_view text) {
+  if (const auto status = parse_status(text).value_or(0); status >= 400) return status;
+  return std::unexpected{"list each status as a number from 400 to 599"};
+}
+
 Parsed<std::string> parse_header_name(std::string_view text) {
   auto name = parse_token(text);
   if (!name) return name;
@@ -87,8 +94,8 @@ Parsed<std::string> parse_per(std::string_view text) {
 Parsed<std::string> parse_ignored_header(std::string_view text) {
   if (text.contains('*')) return std::unexpected{"there are no wildcards here; name each header"};
   auto name = parse_token(text);
-  if (name && (*name == "authorization" || *name == "proxy-authorization" || *name == "cookie")) {
-    return std::unexpected{"it says who is asking, so one user would get another's reply; remove it"};
+  if (name && std::ranges::find(always_keyed, *name) != always_keyed.end()) {
+    return std::unexpected{"it says whose reply it is, so one user would get another's reply; remove it"};
   }
   return name;
 }

@@ -19,6 +19,7 @@ struct Match {
 
 /// The status of a final response.
 [[nodiscard]] Parsed<unsigned> parse_status(std::string_view text);
+[[nodiscard]] Parsed<unsigned> parse_failure_status(std::string_view text);
 
 /// The name of a header that leaves the framing of its message alone.
 [[nodiscard]] Parsed<std::string> parse_header_name(std::string_view text);

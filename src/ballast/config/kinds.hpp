@@ -67,9 +67,15 @@ template <class T, class Owner>
 Kind<Owner> or_adaptive(Kind<T> kind, OrAdaptive<T> Owner::* member) {
   kind.shape.words.emplace_back("adaptive");
   return {kind.shape, [member, read = kind.read](const Field& field, Owner& owner) {
-            if (lower_case(trimmed(field.node->text)) == "adaptive") {
+            const std::string word = lower_case(trimmed(field.node->text));
+            if (word == "adaptive") {
               owner.*member = adaptive;
               return true;
+            }
+            if (word == "auto" || field.find("adaptive")) {
+              const std::string leaf = field.key.substr(field.key.find('.') + 1);
+              field.refuse("is learnt only if you write " + shown(leaf + ": adaptive"));
+              return false;
             }
             T value{};
             if (!read(field, value)) return false;

@@ -102,6 +102,7 @@ class Loader {
     PolicySettings& policy = dependency.rules.policy;
     policy.name = dependency.name;
     check_policy(policy, dependency.lines, *report_);
+    require_a_twin(policy, dependency.lines);
     check_order(field, false);
     if (const auto peers = field.find("peers"); peers && dependency.name != inbound_name) {
       peers->refuse("belongs only in `inbound`, where tied requests arrive");
@@ -123,8 +124,9 @@ class Loader {
       Route route{.rules = dependency.rules, .lines = dependency.lines};
       if (!options().route.read(item, route, route.lines)) continue;
       note_own_stages(item, dependency.rules.policy, route);
-      check_order(item, true);
+      check_order(item, !route.method.empty() || route.read_only.value_or(false));
       check_policy(route.rules.policy, route.lines, *report_);
+      require_a_twin(route.rules.policy, route.lines);
 
       if (!route.lines.contains("match"))
         item.refuse("has a route without `match`; add one, as in `match: GET /items/*`");
@@ -138,6 +140,15 @@ class Loader {
                         std::string_view example) const {
     if (purpose_ == Purpose::library || lines.contains(key)) return;
     owner.refuse("lacks " + shown(key) + "; add it, as in " + shown(example));
+  }
+
+  void require_a_twin(const PolicySettings& policy, const Lines& lines) const {
+    if (purpose_ == Purpose::library || policy.endpoints.size() != 1) return;
+    const HedgeSettings& hedge = policy.hedge;
+    // Beside `after`, `tied` already has a problem.
+    if (!hedge.enabled || !hedge.tied || hedge.after || lines.at("hedge.tied") == unreadable) return;
+    report_->add(lines.at("hedge.tied"), "`hedge.tied` needs two endpoints, but " + shown(policy.name) +
+                                             " has one; list each replica, or write `hedge: {after: p95}`");
   }
 
   /// Inheritance multiplies, so a small file could otherwise fill the memory.

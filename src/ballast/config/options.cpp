@@ -34,8 +34,7 @@ Table<Rules> rules_keys() {
                                               {"never", Idempotent::never}});
   const auto fallbacks =
       or_off(list_of("fallbacks", compound("fallback", read_fallback)), std::vector<Fallback>{});
-  const auto failure =
-      only_if(status(), [](unsigned code) { return code >= 400; }, "takes only failures, from 400 to 599");
+  const auto failure = scalar("status", parse_failure_status);
   const auto ignored = list_of("header names", scalar("header name", parse_ignored_header));
   const auto byte_rate = scalar("byte rate", parse_byte_rate);
   return Table<S>{

@@ -1,6 +1,5 @@
 #include <optional>
 
-#include "ballast/config/http.hpp"
 #include "ballast/config/kinds.hpp"
 #include "ballast/config/options.hpp"
 #include "ballast/config/stages.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 auto percentage() { return scalar("percentage", parse_percentage); }
 auto rate() { return scalar("rate", parse_rate); }
-auto per() { return or_off(scalar("tenant", parse_per), std::string{}); }
+auto per() { return or_off(compound("tenant", read_per), std::string{}); }
 auto mode() { return one_of<Mode>({{"enforce", Mode::enforce}, {"observe", Mode::observe}}); }
 
 template <class T>

@@ -22,6 +22,7 @@ std::string_view text_of(const Field& field) { return trimmed(field.node->text);
 std::string mend_for(const Field& stage) {
   const auto text = text_of(stage);
   if (assigned_key(text)) return "; " + std::string{use_a_colon};
+  if (text == "tied" && stage.key == "hedge") return "; write `hedge: {tied: true}`";
   const bool is_amount = (text == "adaptive" && stage.key == "bulkhead") || text.find_first_of(digits) <= 1;
   for (const auto& [name, key] : main_keys) {
     if (name == stage.key && is_amount)

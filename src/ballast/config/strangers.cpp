@@ -39,6 +39,21 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
     {"dependency", "dependencies"},
     {"path", "match"},
     {"cache", "stale"},
+    {"az", "zone"},
+});
+
+/// A guess that renaming does not mend. The advice holds wherever `sibling` is a key.
+struct Guess {
+  std::string_view key;
+  std::string_view sibling;
+  std::string_view advice;
+};
+
+constexpr auto guesses = std::to_array<Guess>({
+    {.key = "observe", .sibling = "mode", .advice = "write `mode: observe`"},
+    {.key = "bulkhead.adaptive", .sibling = "limit", .advice = "write `limit: adaptive`"},
+    {.key = "rate_limit", .sibling = "rate", .advice = "write `rate:` here, as in {rate: 500/s}"},
+    {.key = "admin_token", .sibling = "admin", .advice = "set the environment variable BALLAST_ADMIN_TOKEN"},
 });
 
 struct Unsupported {
@@ -108,6 +123,16 @@ std::optional<std::string_view> synonym_of(std::string_view word, std::optional<
   return std::nullopt;
 }
 
+std::optional<std::string_view> advice_on(const std::string& word, const std::string& prefix,
+                                          std::span<const Key> keys) {
+  for (const auto& [key, sibling, advice] : guesses) {
+    const std::string name = prefix + std::string{sibling};
+    if ((key == word || key == prefix + word) && std::ranges::find(keys, name, &Key::name) != keys.end())
+      return advice;
+  }
+  return std::nullopt;
+}
+
 std::string nested(std::string_view name) {
   return shown(std::string{name.substr(0, name.find('.'))} + ": {" + std::string{leaf_of(name)} + ": ...}");
 }
@@ -129,6 +154,7 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
     return explain(shown(name) + " is not supported by this version; remove it", name);
   if (const auto key = assigned_key(entry.key))
     return explain(unknown + std::string{use_a_colon}, prefix + std::string{*key});
+  if (const auto advice = advice_on(entry.key, prefix, keys)) return explain(unknown + std::string{*advice});
   if (const auto meant = synonym_of(entry.key, prefix, keys))
     return explain(unknown + "did you mean " + shown(leaf_of(*meant)) + "?", *meant);
   if (const auto homes = homes_of(entry.key); !homes.empty())

@@ -20,8 +20,11 @@ bool read_address(const Field& item, Endpoint& endpoint) {
 
 /// An address, or a mapping with an address and its zone.
 bool read_endpoint(const Field& item, Endpoint& endpoint) {
-  const bool is_split = item.find("host") || item.find("port");
-  if (is_split || (!item.find("address") && !item.find("zone"))) return read_address(item, endpoint);
+  if (item.find("host") || item.find("port")) {
+    item.refuse("takes each address as host:port, or as a mapping of `address` and `zone`");
+    return false;
+  }
+  if (!item.find("address") && !item.find("zone")) return read_address(item, endpoint);
   Lines lines;
   options().endpoint.read(item, endpoint, lines);
   if (!lines.contains("address")) item.refuse("has a zone without `address`; add it, as host:port");
@@ -84,6 +87,14 @@ bool read_tenants(const Field& field, std::vector<TenantSettings>& tenants) {
   return true;
 }
 
+bool read_per(const Field& field, std::string& per) {
+  if (const auto header = field.find("header")) {
+    field.refuse("takes one word; write " + shown(std::string{per_header} + header->node->text));
+    return false;
+  }
+  return scalar("tenant", parse_per).read(field, per);
+}
+
 bool read_match(const Field& field, Route& route) {
   Match match;
   if (!scalar("match", parse_match).read(field, match)) return false;
@@ -119,6 +130,10 @@ bool read_other_dependency(const Field& field, Fallback& fallback) {
 
 bool read_static_reply(const Field& field, Fallback& fallback) {
   auto& reply = fallback.emplace<StaticReply>();
+  if (field.node->form == Value::Form::scalar || field.node->form == Value::Form::list) {
+    field.refuse("takes the parts of a reply; write `static: {body: ...}`, with JSON in quotes");
+    return false;
+  }
   Lines lines;
   if (!options().static_reply.read(field, reply, lines)) return false;
   if (!reply.body.empty() && (reply.status == 204 || reply.status == 205 || reply.status == 304)) {
