@@ -29,11 +29,12 @@ TEST_P(AdaptiveTimeout, DoublesAndSparesTheLastAttempt) {
   EXPECT_TRUE(read.latest() == 3 && !read.attempts.back().cancelled);
 }
 
-TEST_P(AdaptiveTimeout, CutsNothingThatCouldNotBeRetried) {
+TEST_P(AdaptiveTimeout, CutsOnlyReadsThatCouldBeRetried) {
   world.warm_up(50, 1ms);
-  for (const auto& change :
-       std::initializer_list<void (*)(CallTerms&)>{[](CallTerms& given) { given.safety = Safety::write; },
-                                                   [](CallTerms& given) { given.retries = 0; }}) {
+  for (const auto& change : std::initializer_list<void (*)(CallTerms&)>{
+           [](CallTerms& given) { given.safety = Safety::write; },
+           [](CallTerms& given) { given.safety = Safety::idempotent; },
+           [](CallTerms& given) { given.retries = 0; }}) {
     CallTerms changed = terms;
     change(changed);
     Driver call{world, changed};

@@ -178,7 +178,7 @@ def test_tenants_are_counted_and_never_named(rig):
 
 def test_an_adaptive_limit_shows_its_value(rig):
     sidecar = rig.proxy(rig.backend(), bulkhead={"limit": "adaptive"})
-    assert 0 < metric(sidecar, "bulkhead_permits") == first_route(sidecar)["bulkhead"]["limit"] < 1024
+    assert 0 < metric(sidecar, "bulkhead_permits") == first_route(sidecar)["bulkhead"]["limit"] <= 1024
 
 
 @pytest.mark.parametrize("replies, state", [

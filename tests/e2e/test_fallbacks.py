@@ -166,3 +166,14 @@ def test_the_log_counts_the_bytes_of_every_kind_of_reply(rig):
     entries = [logged(sidecar, count + 1) for count in range(len(replies))]
     assert [entry["reply_bytes"] for entry in entries] == [len(got.body) for got in replies]
     assert [entry["degraded"] for entry in entries] == [None, "stale", "static", None, "static", None, None]
+
+
+def test_a_route_that_names_no_method_answers_no_write_from_its_fallback(rig):
+    sidecar = rig.proxy(free_address(), retry=False, routes=[{"match": "/cart/*", "fallback": [static("[]")]}])
+    assert [sidecar.call(method, "/cart/1").status for method in ("GET", "POST", "DELETE")] == [200, 502, 502]
+
+
+def test_baggage_can_be_left_out_of_a_stale_copys_key(rig):
+    backend = rig.backend(in_turn(reply(body=b"fresh"), reply(500)))
+    sidecar = rig.proxy(backend, retry=False, fallback=[STALE], stale_ignores=["baggage"])
+    assert [sidecar.call(fields={"baggage": f"trace={number}"}).body for number in (1, 2)] == [b"fresh"] * 2

@@ -146,3 +146,11 @@ def test_retry_after_beyond_the_deadline_ends_the_call_and_nonsense_is_ignored(r
     backend = rig.backend(answer(429, fields={"Retry-After": value}))
     got = rig.proxy(backend, retry=QUICK, timeout="10m").call()
     assert (got.status, got["Retry-After"], len(backend.requests)) == (429, value, attempts)
+
+
+def test_a_listed_4xx_is_retried_and_stays_the_callers_fault(rig):
+    backend = rig.backend(answer(409))
+    sidecar = rig.proxy(backend, retry={"statuses": [409], "backoff": "1ms"}, breaker={"min_calls": 2},
+                        fallback=[{"static": {"status": 200}}])
+    assert [got.status for got in sidecar.calls(3)] == [409] * 3
+    assert len(backend.requests) == 9

@@ -109,3 +109,10 @@ def test_an_observing_policy_lets_calls_past_a_full_bulkhead(rig):
         sidecar.begin()
         backend.take_request()
     assert sidecar.metric("would_refuse_total", reason="bulkhead-full") == 2
+
+
+def test_a_request_that_names_two_tenants_is_refused(rig):
+    backend = rig.backend()
+    sidecar = rig.proxy(backend, rate_limit={"rate": "1/min", **PER_TENANT})
+    refused = sidecar.begin(fields={"X-Tenant": "disguise", "x-tenant": "real"}).read_reply()
+    assert (refused.status, refused.reason, backend.requests) == (400, "bad-request", [])

@@ -60,7 +60,7 @@ class Call : Pinned {
 
   /// The head of a healthy reply has come, and its body follows. The call finishes with this attempt, whose
   /// end is still to be reported: a body that breaks off counts against the dependency.
-  void committed(std::uint32_t attempt, Reason reason, Instant now);
+  void committed(std::uint32_t attempt, Reason reason, Instant now, Quality quality = Quality::full);
 
   void attempt_ended(std::uint32_t attempt, const Outcome& outcome, Instant now) {
     const bool plain = !extras_ && attempt == 1 && flights_[0].state == Flight::State::sent;
@@ -133,6 +133,7 @@ class Call : Pinned {
     std::uint32_t retries = 0;
     std::uint32_t counted_retries = 0;  // those that the chain's allowance pays for
     bool resendable = true;
+    bool degraded = false;
     bool resent_on_new_connection = false;
     bool tie_unbroken = false;  // both copies may have run
   };
@@ -197,12 +198,14 @@ class Call : Pinned {
   void decide(Reason reason, Instant now);
   void count_call(Reason reason, std::uint32_t attempts, Instant now);
   void give_evidence(Instant now);
+  [[nodiscard]] bool was_shed(const Outcome& outcome, Instant now) const;
   [[nodiscard]] bool was_hurried(const Flight& flight, const Outcome& outcome, Instant now) const;
 
   // call/retry.cpp: what follows a failure
   void follow_up(const Outcome& outcome, Instant now);
   [[nodiscard]] bool may_resend_for_free(const Outcome& outcome);
   [[nodiscard]] std::optional<NoRetry> objection(const Outcome& outcome, Duration wait, Instant now);
+  [[nodiscard]] bool has_retry_token(Instant now);
   [[nodiscard]] bool spend_retry_token(Instant now);
   void refuse_retry(NoRetry cause, Instant now);
   void limit_adaptively(std::size_t slot, Instant now);

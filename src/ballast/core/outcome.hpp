@@ -30,6 +30,9 @@ struct Outcome {
   Executed executed = Executed::maybe;
   /// A reused connection closed before any reply, which healthy servers do to idle connections.
   bool stale_connection = false;
+  /// The endpoint's own sidecar refused. That says nothing of the other endpoints, and only as much of this
+  /// one as the reason does.
+  bool turned_away = false;
   /// The least wait that the dependency asked for.
   Duration retry_after{};
 

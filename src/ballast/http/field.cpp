@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <stdexcept>
 
 namespace ballast::http {
 namespace {
@@ -27,6 +26,8 @@ constexpr auto names = std::to_array<Name>({
     {.text = "retry-after", .known = Known::retry_after},
     {.text = "idempotency-key", .known = Known::idempotency_key},
     {.text = "ballast-executed", .known = Known::ballast_executed},
+    {.text = "ballast-reason", .known = Known::ballast_reason},
+    {.text = "ballast-degraded", .known = Known::ballast_degraded},
     {.text = "ballast-timeout", .known = Known::ballast_timeout},
     {.text = "ballast-retries", .known = Known::ballast_retries},
     {.text = "ballast-priority", .known = Known::ballast_priority},
@@ -45,14 +46,14 @@ constexpr std::size_t place_of(std::string_view name) {
   return ((name.size() * 29) + (std::size_t{code(name.front())} * 7) + code(name.back())) % place_count;
 }
 
-/// A perfect hash: each place holds the position in `names` of the only name that can be there.
+/// A hash table of positions in `names`. A name whose place is taken gets the next free one.
 constexpr auto places = [] {
   std::array<std::uint8_t, place_count> table{};
   table.fill(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
-    std::uint8_t& place = table.at(place_of(names.at(i).text));
-    if (place != names.size()) throw std::logic_error{"two names collide: change the factors in place_of"};
-    place = static_cast<std::uint8_t>(i);
+    std::size_t place = place_of(names.at(i).text);
+    while (table.at(place) != names.size()) place = (place + 1) % place_count;
+    table.at(place) = static_cast<std::uint8_t>(i);
   }
   return table;
 }();
@@ -78,9 +79,12 @@ bool is_spelling_of(std::string_view known, std::string_view token) {
 }  // namespace
 
 Known recognise(std::string_view name) {
-  const std::size_t position = name.empty() ? names.size() : places[place_of(name)];
-  return position < names.size() && is_spelling_of(names[position].text, name) ? names[position].known
-                                                                               : Known::other;
+  if (name.empty()) return Known::other;
+  for (std::size_t place = place_of(name); places[place] != names.size(); place = (place + 1) % place_count) {
+    const Name& candidate = names[places[place]];
+    if (is_spelling_of(candidate.text, name)) return candidate.known;
+  }
+  return Known::other;
 }
 
 bool same_token(std::string_view one, std::string_view other) {

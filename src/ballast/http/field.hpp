@@ -24,6 +24,8 @@ enum class Known : std::uint8_t {
   retry_after,
   idempotency_key,
   ballast_executed,
+  ballast_reason,
+  ballast_degraded,
   // These are written anew by each hop.
   ballast_timeout,
   ballast_retries,

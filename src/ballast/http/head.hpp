@@ -41,6 +41,12 @@ class Head : Pinned {
     return nullptr;
   }
 
+  /// The value of the first field of this kind; empty if there is none.
+  [[nodiscard]] std::string_view value_of(Known known) const {
+    const Field* field = find(known);
+    return field != nullptr ? field->value : std::string_view{};
+  }
+
   /// The value of the first field with this name; empty if there is none.
   [[nodiscard]] std::string_view value_of(std::string_view name) const;
 

@@ -38,11 +38,12 @@ constexpr Duration very_near_deadline = 1s;
   Extras& more = extras();
   if (flight->state == Flight::State::committed) {
     if (more.evidence) more.evidence->failed = is_failure(outcome.reason);
-    flight->lease.report(is_failure(outcome.reason) ? outcome.reason : ending_.reason, more.winning_latency,
+    const Reason as_committed = more.degraded ? Reason::overloaded : ending_.reason;
+    flight->lease.report(is_failure(outcome.reason) ? outcome.reason : as_committed, more.winning_latency,
                          now);
     flight->state = Flight::State::vacant;
     give_evidence(now);
-  } else if (is_healthy(outcome.reason)) {
+  } else if (is_healthy(outcome.reason) && !outcome.transient) {
     flight->lease.report(outcome.reason, between(flight->began, now), now);
     flight->state = Flight::State::vacant;
     succeed(*flight, outcome.reason, now);
@@ -55,10 +56,11 @@ constexpr Duration very_near_deadline = 1s;
   }
 }
 
-void Call::committed(std::uint32_t attempt, Reason reason, Instant now) {
+void Call::committed(std::uint32_t attempt, Reason reason, Instant now, Quality quality) {
   Flight* flight = find(attempt);
   if (flight == nullptr || !flight->is_running()) return;
   resume(now);
+  extras().degraded = quality == Quality::degraded;
   flight->state = Flight::State::committed;
   succeed(*flight, reason, now);
 }
@@ -90,7 +92,7 @@ void Call::become_stream(Instant now) {
 void Call::succeed(Flight& flight, Reason reason, Instant now) {
   Extras& more = extras();
   more.winning_latency = between(flight.began, now);
-  if (reason == Reason::ok) pipeline_.note_success(more.winning_latency, now, random_);
+  if (reason == Reason::ok && !more.degraded) pipeline_.note_success(more.winning_latency, now, random_);
   teach_limits(flight, reason, now);
   const Duration busy = more.busy_before + between(more.busy_since, now);
   more.evidence = {.failed = false, .slow = busy > pipeline_.breaker_.slow_call()};
@@ -127,8 +129,9 @@ void Call::fail(Flight& flight, Outcome outcome, Instant now) {
   } else {
     land(flight, outcome.reason, now);
     more.evidence.reset();
-    if (is_failure(outcome.reason))
-      more.evidence = {.failed = true, .slow = busy > pipeline_.breaker_.slow_call()};
+    if (outcome.reason != Reason::overloaded && !was_shed(outcome, now)) {
+      more.evidence = {.failed = is_failure(outcome.reason), .slow = busy > pipeline_.breaker_.slow_call()};
+    }
   }
   ending_.decided_by = flight.plan.number;
   ending_.retry_after = outcome.retry_after;
@@ -137,6 +140,13 @@ void Call::fail(Flight& flight, Outcome outcome, Instant now) {
   if (running() != nullptr) return;  // an error never wins while another attempt can still succeed
   more.busy_before = busy;
   follow_up(outcome, now);
+}
+
+/// A service whose own dependency sheds a call reports that as any error. While other calls succeed, that is
+/// the likely cause.
+bool Call::was_shed(const Outcome& outcome, Instant now) const {
+  return terms_.priority == Priority::sheddable && outcome.reason == Reason::failed &&
+         pipeline_.latency_.is_fresh(now);
 }
 
 /// Whether the attempt failed only because the caller's deadline is shorter than the policy's.
@@ -149,10 +159,11 @@ bool Call::was_hurried(const Flight& flight, const Outcome& outcome, Instant now
   if (flight.plan.deadline != terms_.deadline || !is_failure(outcome.reason)) return false;
   const Duration given = between(flight.began, terms_.deadline);
   const Duration left = between(now, terms_.deadline);
-  if (outcome.reason == Reason::timeout) return left <= given / 2 || given < very_near_deadline;
-  // A hop below may have reserved up to half of the time, and reported the rest running out as an error.
+  if (outcome.reason == Reason::timeout)
+    return outcome.turned_away || left <= given / 2 || given < very_near_deadline;
+  // Hops below may have reserved part of the time, and reported the rest running out as an error.
   const bool too_short = given / 2 < pipeline_.latency_.p99().value_or(pipeline_.latency_.typical());
-  return left <= given / 2 && (too_short || left <= near_the_deadline);
+  return (too_short && left <= given / 2) || left <= std::min(near_the_deadline, given - (given / 8));
 }
 
 /// An attempt that nobody waits for says nothing about the dependency, unless it has hung.
@@ -178,6 +189,8 @@ void Call::land(Flight& flight, Reason reason, Instant now) {
 
 void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
   if (!pipeline_.has_adaptive_limit_ || is_refusal(reason)) return;
+  if (reason == Reason::overloaded && terms_.priority == Priority::sheddable)
+    return;  // there is room for others
   const Bulkhead::Permit& permit = extras().tenant_bulkhead ? extras().tenant_permit : permit_;
   if (permit) permit->observe({.reason = reason, .took = between(flight.began, now)}, now);
 }

@@ -26,7 +26,10 @@ void Call::follow_up(const Outcome& outcome, Instant now) {
   if (may_resend_for_free(outcome)) {
     more.resent_on_new_connection |= outcome.stale_connection;
   } else {
-    wait = std::max(more.backoff.next(pipeline_.settings().retry, random_), outcome.retry_after);
+    const bool moves_on = outcome.turned_away && pipeline_.balancer_ != nullptr &&
+                          more.visits.size() < pipeline_.balancer_->size();
+    wait = more.backoff.next(pipeline_.settings().retry, random_);
+    if (!moves_on) wait = std::max(wait, outcome.retry_after);
     if (const auto cause = objection(outcome, wait, now)) return refuse_retry(*cause, now);
     if (!added_no_load(outcome)) {
       if (!spend_retry_token(now)) return refuse_retry(NoRetry::budget, now);
@@ -70,9 +73,16 @@ std::optional<NoRetry> Call::objection(const Outcome& outcome, Duration wait, In
   return std::nullopt;
 }
 
+bool Call::has_retry_token(Instant now) {
+  const auto affords = [&](Budget* budget) {
+    return budget == nullptr || budget->can_withdraw(now, terms_.priority);
+  };
+  return affords(pipeline_.retry_budget_) && affords(extras().tenant_budget.get());
+}
+
 bool Call::spend_retry_token(Instant now) {
   Budget* const tenants = extras().tenant_budget.get();
-  if (tenants != nullptr && !tenants->withdraw(now, terms_.priority)) return false;
+  if (tenants != nullptr && !(has_retry_token(now) && tenants->withdraw(now, terms_.priority))) return false;
   return pipeline_.retry_budget_ == nullptr || pipeline_.retry_budget_->withdraw(now, terms_.priority);
 }
 
@@ -85,7 +95,8 @@ void Call::refuse_retry(NoRetry cause, Instant now) {
 /// The limit is learned from successes, and applies only while a retry could follow. So when the dependency
 /// becomes slower for good, the last attempts run to their end, and it is their latency that is learned.
 void Call::limit_adaptively(std::size_t slot, Instant now) {
-  if (pipeline_.settings().retry.attempt_timeout.fixed) return;
+  // A write that is cut this early is likely to land late, over a newer one.
+  if (pipeline_.settings().retry.attempt_timeout.fixed || terms_.safety != Safety::read_only) return;
   const std::optional<Duration> p99 = pipeline_.latency_.p99();
   if (!p99) return;
   Flight& flight = flights_[slot];
@@ -100,12 +111,8 @@ void Call::limit_adaptively(std::size_t slot, Instant now) {
 }
 
 bool Call::is_worth_cutting(Instant at, Instant now) {
-  const auto affords = [&](Budget* budget) {
-    return budget == nullptr || budget->can_withdraw(now, terms_.priority);
-  };
   const Duration longest_wait = Backoff::longest(pipeline_.settings().retry, extras().retries);
-  return !objection(Outcome::timed_out(), longest_wait, at) && affords(pipeline_.retry_budget_) &&
-         affords(extras().tenant_budget.get());
+  return !objection(Outcome::timed_out(), longest_wait, at) && has_retry_token(now);
 }
 
 }  // namespace ballast

@@ -61,6 +61,11 @@ struct Tie {
   std::uint32_t twin_endpoint = 0;
 };
 
+enum class Quality : std::uint8_t {
+  full,
+  degraded,  ///< The endpoint answered from a fallback of its own, so another endpoint is the better choice.
+};
+
 struct Action {
   enum class Kind : std::uint8_t {
     wait,            ///< Nothing to do until an event, the waker or `next_wake()`.

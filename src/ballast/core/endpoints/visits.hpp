@@ -24,6 +24,8 @@ class Visits {
     return place < count_ ? visits_.at(place).kind : Kind::none;
   }
 
+  [[nodiscard]] std::size_t size() const { return count_; }
+
   /// Whether a request that was never sent has somewhere left to go, among this many endpoints.
   [[nodiscard]] bool leaves_any_of(std::size_t endpoints) const {
     const auto dead = std::ranges::count(std::span{visits_}.first(count_), Kind::unreachable, &Visit::kind);

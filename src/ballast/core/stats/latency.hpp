@@ -23,6 +23,11 @@ class LatencyTracker {
     if (!skipped || now >= period_ends_.load(std::memory_order_relaxed)) sample(latency, now);
   }
 
+  /// Whether there has been a sample in the last second or two.
+  [[nodiscard]] bool is_fresh(Instant now) const {
+    return now < after(period_ends_, std::chrono::seconds{1});
+  }
+
   /// The median; zero until there is a sample.
   [[nodiscard]] Duration typical() const { return median_.load(std::memory_order_relaxed); }
 

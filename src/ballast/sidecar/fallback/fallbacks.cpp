@@ -27,11 +27,7 @@ Claim claim_of(const config::Fallback& fallback, const http::Head& request, cons
     return {.safety = handover.safety_of(request, route), .substitute = Substitute::elsewhere};
   }
   return {.safety = stays_a_read(request, route, handover) ? Safety::read_only : Safety::write,
-          .substitute = route.config.own_fallback ? Substitute::chosen_answer : Substitute::answer};
-}
-
-Instant deadline_of(const Request& request) {
-  return std::min(request.inherited.stated_deadline, request.inherited.relayed_deadline);
+          .substitute = answers_writes(route.config) ? Substitute::chosen_answer : Substitute::answer};
 }
 
 }  // namespace
@@ -78,7 +74,9 @@ Fallbacks::Step Fallbacks::next(const Ending& so_far, Instant now) {
   return Step::exhausted;
 }
 
-Instant Fallbacks::next_wake() const { return std::min(request_.upload.next_wake(), deadline_of(request_)); }
+Instant Fallbacks::next_wake() const {
+  return std::min(request_.upload.next_wake(), request_.inherited.deadline());
+}
 
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaticReply& reply, const Ending& so_far,
                                                 Instant now) {
@@ -88,7 +86,7 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaticReply& reply
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaleCopy& stale, const Ending& so_far,
                                                 Instant now) {
   // The body is part of the key, and a call that was refused has not read it.
-  if (request_.upload.gather(now) == Upload::Status::starved && now < deadline_of(request_))
+  if (request_.upload.gather(now) == Upload::Status::starved && now < request_.inherited.deadline())
     return Step::wait;
   request_.upload.stop_waiting(now);
 
@@ -106,7 +104,7 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& o
   const Callee& failed = failures_.back().callee;
   Proxy* const proxy = failed.proxy->sibling(other.name);
   if (proxy == nullptr || std::ranges::find(called_, proxy) != called_.end() ||
-      !request_.upload.can_replay() || now >= deadline_of(request_)) {
+      !request_.upload.can_replay() || now >= request_.inherited.deadline()) {
     return std::nullopt;
   }
   called_.push_back(proxy);

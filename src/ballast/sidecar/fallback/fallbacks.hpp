@@ -47,6 +47,7 @@ class Fallbacks : Pinned {
   /// Of the fallback that answered; empty if none has.
   [[nodiscard]] std::string_view kind() const { return kind_; }
 
+  void replace_first_reply(LastReply reply) { first_reply_ = std::move(reply); }
   [[nodiscard]] LastReply take_first_reply();
 
  private:

@@ -41,11 +41,20 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
 }
 
 void Inheritance::apply_to(CallTerms& terms) const {
-  terms.deadline = std::min(stated_deadline, relayed_deadline);
+  terms.deadline = deadline();
   terms.deadline_pauses = stated_deadline == never;
   terms.retries = retries;
   terms.trusts_retries = trusted;
   terms.priority = priority;
+}
+
+bool has_two_tenants(const http::Head& request, const Route& route) {
+  const std::string_view per = route.config.rules.policy.per();
+  if (!per.starts_with(config::per_header)) return false;
+  const std::string_view name = per.substr(config::per_header.size());
+  return std::ranges::count_if(request.fields, [name](const http::Field& field) {
+           return http::same_token(field.name, name);
+         }) > 1;
 }
 
 Tenant tenant_of(http::ServerStream& caller, const Route& route) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,8 @@ struct Inheritance {
   /// Sets the terms that follow from it.
   void apply_to(CallTerms& terms) const;
 
+  [[nodiscard]] Instant deadline() const { return std::min(stated_deadline, relayed_deadline); }
+
   /// The caller's own, which also ends the body of the reply.
   Instant stated_deadline = never;
   /// The timeout of a hop above, which like ours covers only the time to the head of the reply.
@@ -29,6 +32,9 @@ struct Inheritance {
   std::string baggage;
   std::optional<context::TieValue> tie;
 };
+
+/// Whether the request names its tenant twice. Servers differ on which counts, so either could be a disguise.
+[[nodiscard]] bool has_two_tenants(const http::Head& request, const Route& route);
 
 /// Whose call this is, by the route's `per`.
 [[nodiscard]] Tenant tenant_of(http::ServerStream& caller, const Route& route);

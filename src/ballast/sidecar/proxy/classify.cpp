@@ -36,6 +36,11 @@ Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
   Outcome outcome{.reason = Reason::caller_fault, .transient = listed};
   if (reply.status == 429) outcome.reason = Reason::overloaded;
   if (reply.status >= 500) outcome.reason = reply.status == 504 ? Reason::timeout : Reason::failed;
+  const std::string_view reason = reply.value_of(http::Known::ballast_reason);
+  // A sidecar that sheds one priority or tenant is not failing, and must not open the breaker for the rest.
+  if (reason == name_of(Reason::bulkhead_full)) outcome.reason = Reason::overloaded;
+  outcome.turned_away =
+      !reason.empty() && reply.value_of(http::Known::ballast_executed) == name_of(Executed::no);
   if (const http::Field* wait = listed ? reply.find(http::Known::retry_after) : nullptr) {
     outcome.retry_after = http::parse_retry_after(wait->value, std::chrono::system_clock::now());
   }
@@ -51,7 +56,7 @@ Outcome outcome_of(const http::ClientStream& stream) {
 }
 
 bool is_tie_lost(const http::Head& reply) {
-  return reply.status == 409 && reply.value_of("Ballast-Reason") == context::tie_lost;
+  return reply.status == 409 && reply.value_of(http::Known::ballast_reason) == context::tie_lost;
 }
 
 bool is_event_stream(const http::Head& reply) {

@@ -34,7 +34,12 @@ Exchange::Exchange(Proxy& proxy, http::ServerStream& caller)
       request_{.caller = caller,
                .inherited = {caller, proxy.dependency(), arrived_},
                .upload = {caller, route_.config.rules}} {
-  call(first_callee(), arrived_);
+  if (has_two_tenants(request_.head(), route_)) {
+    phase_ = Phase::answering;
+    answer_with(two_tenants);
+  } else {
+    call(first_callee(), arrived_);
+  }
 }
 
 std::optional<Instant> Exchange::advance(Instant now) {
@@ -66,6 +71,7 @@ void Exchange::call(const Fallbacks::Callee& callee, Instant now) {
 
 void Exchange::conclude_call(Instant now) {
   const Ending& ending = forwarding_->call().ending();
+  const bool first_to_run = ending.executed > ending_.executed;
   if (fallbacks_) {
     ending_.attempts += ending.attempts;
     ending_.executed = std::max(ending_.executed, ending.executed);
@@ -81,12 +87,18 @@ void Exchange::conclude_call(Instant now) {
   }
 
   LastReply reply = forwarding_->take_reply();
-  if (is_healthy(ending.reason)) {
+  if (is_healthy(ending.reason) && reply.leg) {
     accept(*reply.leg.reply, now);
     return answer_from(std::move(reply), now);
   }
   copyist_.reset();
   if (fallbacks_) {
+    // To report the first refusal would invite the caller to send again what may have run.
+    if (first_to_run) {
+      ending_.reason = ending.reason;
+      ending_.retry_after = ending.retry_after;
+      fallbacks_->replace_first_reply(std::move(reply));
+    }
     fallbacks_->call_failed(ending);
   } else if (has_fallback(request_.head(), route_, {})) {
     fallbacks_ = std::make_unique<Fallbacks>(request_, first_callee(), ending, std::move(reply));

@@ -197,8 +197,11 @@ void Forwarding::conclude(std::size_t slot, Instant now) {
   }
   endpoint_ = route_.config.rules.policy.endpoints[call_.plan(slot).endpoint];
   const Outcome outcome = outcome_of(*leg.reply, route_.config.rules);
-  if (is_healthy(outcome.reason) && !outcome.transient) {
-    call_.committed(leg.attempt, outcome.reason, now);
+  const bool degraded = leg.reply->find(http::Known::ballast_degraded) != nullptr;
+  if (degraded && legs_[1 - slot]) {
+    call_.attempt_ended(leg.attempt, {.reason = Reason::overloaded}, now);  // the other copy may do better
+  } else if (is_healthy(outcome.reason) && !outcome.transient) {
+    call_.committed(leg.attempt, outcome.reason, now, degraded ? Quality::degraded : Quality::full);
   } else {
     call_.attempt_ended(leg.attempt, outcome, now);
   }

@@ -17,7 +17,7 @@ Problem problem_for(Reason reason) {
     case Reason::rate_limited: return problem(429, "http_request_error", "The rate limit is used up.");
     case Reason::breaker_open:
       return problem(503, "destination_unavailable",
-                     "The breaker is open: recent calls failed or were slow.");
+                     "The breaker is open, because calls failed or were slow, or because it was forced.");
     case Reason::bulkhead_full:
       return problem(503, "connection_limit_reached", "As many calls as are allowed are already running.");
     case Reason::out_of_resources:
