@@ -25,9 +25,5 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   switches_test.cpp
   tenants_test.cpp)
 
-# GoogleTest's headers take longer to compile than most of these files do.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(core_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
 # Optimising the tests would take far longer than running them.
 target_compile_options(core_test PRIVATE -O0)

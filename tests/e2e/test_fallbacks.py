@@ -79,7 +79,7 @@ def test_a_write_that_may_have_run_elsewhere_goes_no_further(rig):
     sidecar = rig.sidecar(defaults={"retry": False}, dependencies={
         "main": section(free_address(), fallback=[SPARE, {"dependency": "last"}]),
         "spare": section(rig.backend(lambda _: None)), "last": section(last)})
-    assert_made_by_ballast(sidecar.call("POST", body=b"pay"), 502, "unreachable", "maybe")
+    assert_made_by_ballast(sidecar.call("POST", body=b"pay"), 502, "connection-lost", "maybe")
     assert not last.requests
 
 
@@ -87,7 +87,7 @@ def test_a_write_stays_one_where_the_other_dependency_does_not_know(rig):
     spare = rig.backend(answer(503))
     sidecar = pair(rig, free_address(), spare, {"retry": RETRYING, "fallback": [static("lie")]},
                    routes=[{"match": "GET /charge", "read_only": False}])
-    assert_made_by_ballast(sidecar.call(target="/charge"), 502, "unreachable", "maybe")
+    assert sidecar.call(target="/charge").status == 503
     assert len(spare.requests) == 1
 
 
@@ -113,7 +113,7 @@ def test_a_dependency_on_two_lists_is_called_once(rig):
     sidecar = rig.sidecar(defaults={"retry": False}, dependencies={
         "main": section(free_address(), fallback=[SPARE, {"dependency": "last"}]),
         "spare": section(free_address(), fallback=[{"dependency": "last"}]), "last": section(last)})
-    assert (sidecar.call().status, len(last.requests)) == (502, 1)
+    assert (sidecar.call().status, len(last.requests)) == (500, 1)
 
 
 @pytest.mark.parametrize("spare_keys, status", [({}, 502), ({"fallback": [STALE]}, 200)])

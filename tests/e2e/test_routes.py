@@ -97,7 +97,8 @@ def test_the_fallback_does_not_hide_the_callers_fault(rig):
 
 @pytest.mark.parametrize("method", ["POST", "PUT", "DELETE"])
 def test_the_fallback_answers_a_write_only_if_its_route_sets_it(rig, method):
-    routes = [{"match": "/likes", "fallback": [{"static": {"status": 202}}]}, {"match": "/orders", "timeout": "5s"}]
+    routes = [{"match": f"{method} /likes", "fallback": [{"static": {"status": 202}}]},
+              {"match": "/orders", "timeout": "5s"}]
     sidecar = rig.proxy(free_address(), retry=False, fallback=STATIC, routes=routes)
     for target in ("/", "/orders"):
         assert_made_by_ballast(sidecar.call(method, target), 502, "unreachable", "no")

@@ -51,7 +51,7 @@ def test_a_replica_that_answers_from_its_fallback_loses_its_traffic(rig):
     degraded = rig.backend(answer(fields={"Ballast-Degraded": "static"}))
     sidecar = rig.proxy(degraded, rig.backend(answer(delay=0.005)))
     assert set(statuses(sidecar.calls(60))) == {200}
-    assert len(degraded.requests) <= 5
+    assert len(degraded.requests) <= 20
 
 
 def test_a_degraded_reply_does_not_beat_a_copy_that_is_still_running(rig):

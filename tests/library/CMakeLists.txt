@@ -1,6 +1,5 @@
 ballast_test(library SOURCES blocking_test.cpp classifier_test.cpp context_test.cpp pool_test.cpp stale_copies_test.cpp time_test.cpp
   USES ballast::ballast)
-set_target_properties(library_test PROPERTIES UNITY_BUILD ON)
 set(tests library_test)
 
 if(BALLAST_ASIO)

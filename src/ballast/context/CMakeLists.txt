@@ -1,1 +1,1 @@
-ballast_layer(context UNITY SOURCES facts.cpp tie.cpp USES ballast::core)
+ballast_layer(context SOURCES facts.cpp tie.cpp USES ballast::core)

@@ -1,4 +1,4 @@
-ballast_layer(core UNITY SOURCES
+ballast_layer(core SOURCES
   breaker/breaker.cpp
   breaker/window.cpp
   bulkhead/adaptive_limit.cpp

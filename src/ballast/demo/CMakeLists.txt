@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
 
-ballast_layer(demo UNITY
+ballast_layer(demo
   SOURCES
     client.cpp
     demo.cpp

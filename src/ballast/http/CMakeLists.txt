@@ -1,6 +1,6 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
 
-ballast_layer(http UNITY
+ballast_layer(http
   SOURCES
     fetch.cpp
     field.cpp

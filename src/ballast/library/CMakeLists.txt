@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-ballast_layer(ballast UNITY USES ballast::context ballast::core Threads::Threads SOURCES
+ballast_layer(ballast USES ballast::context ballast::core Threads::Threads SOURCES
   attempt.cpp
   cause.cpp
   classifier.cpp

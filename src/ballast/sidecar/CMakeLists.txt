@@ -5,7 +5,7 @@ find_package(spdlog REQUIRED)
 # Its CMake package would also look for libcurl and a web server, which its core does not need.
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)
 
-ballast_layer(sidecar UNITY
+ballast_layer(sidecar
   SOURCES
     access_log.cpp
     admin/guard.cpp
