@@ -7,7 +7,7 @@ from statistics import median, quantiles
 
 CALLS = 400_000
 TARGETS = {1: 0.33, 2: 0.5}
-OTHER_PATHS = {"refusal": CALLS, "stop-token": 100_000, "thread-pool": 4_000, "asio": 20_000}
+OTHER_PATHS = {"deadline": 1_000_000, "refusal": CALLS, "stop-token": 100_000, "thread-pool": 4_000, "asio": 20_000}
 
 
 def figures(*command: str | int) -> list[float]:

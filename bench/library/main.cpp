@@ -35,6 +35,11 @@ std::uint64_t successes(const Policy& policy, std::uint64_t count) {
   });
 }
 
+std::uint64_t calls_that_read_their_deadline(const Policy& policy, std::uint64_t count) {
+  const auto deadline_of = [](const Attempt& attempt) { return attempt.deadline; };
+  return repeat(count, [&](std::uint64_t) { return policy.call(read_only, deadline_of).value() != never; });
+}
+
 std::uint64_t refusals(const Policy& policy, std::uint64_t count) {
   policy.force_breaker(Force::open);
   return repeat(count, [&](std::uint64_t) { return policy.call([] {}).reason() == Reason::breaker_open; });
@@ -87,13 +92,12 @@ int measure(Case calls, unsigned thread_count, std::uint64_t count) {
 
 int main(int argc, char** argv) {
   using namespace ballast::bench;
-  const std::map<std::string, Case> cases{{"success", successes},
-                                          {"refusal", refusals},
-                                          {"stop-token", stoppable_calls},
-                                          {"thread-pool", pooled_calls},
-                                          {"asio", async_calls}};
+  const std::map<std::string, Case> cases{
+      {"success", successes},        {"deadline", calls_that_read_their_deadline},
+      {"refusal", refusals},         {"stop-token", stoppable_calls},
+      {"thread-pool", pooled_calls}, {"asio", async_calls}};
   if (argc != 4 || !cases.contains(argv[1])) {
-    std::cerr << "usage: library_bench success|refusal|stop-token|thread-pool|asio THREADS CALLS\n";
+    std::cerr << "usage: library_bench success|deadline|refusal|stop-token|thread-pool|asio THREADS CALLS\n";
     return 2;
   }
   return measure(cases.at(argv[1]), static_cast<unsigned>(std::stoul(argv[2])), std::stoull(argv[3]));

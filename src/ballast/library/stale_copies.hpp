@@ -93,7 +93,7 @@ class StaleCopies {
       std::optional<Duration> age{};
     };
 
-    Read(const StaleCopies& copies, const Policy& policy, StaleKey key)
+    Read(const StaleCopies& copies, const Policy& policy, StaleKey&& key)
         : shelf_{copies.shelf_},
           clock_{policy.state()->options.clock},
           state_{std::make_shared<State>(State{.key = std::move(key), .began = shelf_->store.mark()})} {}

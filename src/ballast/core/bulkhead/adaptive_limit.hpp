@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -27,7 +28,7 @@ class AdaptiveLimit {
 
   explicit AdaptiveLimit(Duration call_timeout) : timeout_{LoadWindow::padded(call_timeout)} {}
 
-  [[nodiscard]] std::uint32_t limit() const { return static_cast<std::uint32_t>(limit_ + 0.5); }
+  [[nodiscard]] std::uint32_t limit() const { return static_cast<std::uint32_t>(std::lround(limit_)); }
 
   /// `in_use` counts the sample's own call.
   void observe(const LoadSample& sample, std::uint32_t in_use, Instant now);

@@ -9,8 +9,42 @@
 
 namespace ballast::detail {
 
-/// Drives one Call to its end, making the attempts on this thread. It is inlined with the callee, so that
-/// a call pays only for what it uses.
+// All this is inlined with the callee, so that a call pays only for what it uses.
+
+template <class Callee, class T>
+[[gnu::always_inline]] inline void make_attempt(PolicyState& policy, const Terms& terms, const Call& call,
+                                                Callee& callee, Reply<T>& reply) {
+  constexpr std::size_t slot = 0;  // attempts never overlap
+  reply.attempt = call.plan(slot).number;
+  if constexpr (std::invocable<Callee&, const Attempt&>) {
+    const Attempt attempt{
+        call, slot, policy.pipeline.settings(), policy.options.clock, terms.stop, Attempt::Watch::alarm};
+    reply.capture([&]() -> decltype(auto) { return std::invoke(callee, attempt); });
+  } else {
+    reply.capture(callee);
+  }
+}
+
+/// Returns the time at which the attempt ended.
+template <class T>
+[[gnu::always_inline]] inline Instant report_attempt(PolicyState& policy, const Terms& terms, Call& call,
+                                                     const Reply<T>& reply) {
+  const Clock& clock = policy.options.clock;
+  policy.pipeline.prefetch();
+  if (reply.value && terms.classifier.empty() && policy.options.classifier.empty()) [[likely]] {
+    const Instant now = clock.now();
+    call.attempt_ended(reply.attempt, Outcome::success(), now);
+    return now;
+  }
+  const Outcome outcome = Judge{.of_call = terms.classifier, .of_policy = policy.options.classifier}(reply);
+  const bool healthy = is_healthy(outcome.reason);
+  const Instant now = healthy ? clock.now() : clock.exact_now();
+  // A callee that gave up because its caller did says nothing about the dependency.
+  if (healthy || !terms.stop.stop_requested()) call.attempt_ended(reply.attempt, outcome, now);
+  return now;
+}
+
+/// Drives one Call to its end, making the attempts on this thread.
 template <class Callee, class T>
 [[gnu::always_inline]] inline Ending drive(PolicyState& policy, const Terms& terms, bool can_fall_back,
                                            Callee& callee, Reply<T>& last) {
@@ -33,25 +67,8 @@ template <class Callee, class T>
               .retry_after = retry_after};
     }
     if (action.kind == Action::Kind::start_attempt) [[likely]] {
-      last.attempt = call.ending().attempts;
-      if constexpr (std::invocable<Callee&, const Attempt&>) {
-        const Attempt attempt{call,  action.slot, policy.pipeline.settings(),
-                              clock, terms.stop,  Attempt::Watch::alarm};
-        last.capture([&]() -> decltype(auto) { return std::invoke(callee, attempt); });
-      } else {
-        last.capture(callee);
-      }
-      policy.pipeline.prefetch();
-      if (last.value && terms.classifier.empty() && policy.options.classifier.empty()) [[likely]] {
-        call.attempt_ended(last.attempt, Outcome::success(), now = clock.now());
-      } else {
-        const Outcome outcome =
-            Judge{.of_call = terms.classifier, .of_policy = policy.options.classifier}(last);
-        const bool healthy = is_healthy(outcome.reason);
-        now = healthy ? clock.now() : clock.exact_now();
-        // A callee that gave up because its caller did says nothing about the dependency.
-        if (healthy || !terms.stop.stop_requested()) call.attempt_ended(last.attempt, outcome, now);
-      }
+      make_attempt(policy, terms, call, callee, last);
+      now = report_attempt(policy, terms, call, last);
     } else if (action.kind == Action::Kind::wait) {
       sleeper.idle(clock, call.next_wake(), terms.stop);
       now = clock.exact_now();

@@ -22,7 +22,7 @@ template <class Item>
 std::optional<std::string> keep_named(std::vector<Item>& items, std::string_view name, auto name_of_item) {
   std::vector<std::string_view> names(items.size());
   std::ranges::transform(items, names.begin(), name_of_item);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   std::erase_if(items, [&](const Item& item) { return name_of_item(item) != name; });
   return items.empty() ? std::optional{config::suggestion(name, names)} : std::nullopt;
 }
