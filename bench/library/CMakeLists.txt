@@ -2,4 +2,4 @@ add_executable(library_bench allocations.cpp async_calls.cpp main.cpp)
 target_link_libraries(library_bench PRIVATE ballast::asio)
 ballast_configure(library_bench)
 # The replaced allocation functions must not be inlined into what they count.
-set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(library_bench PROPERTIES UNITY_BUILD OFF)

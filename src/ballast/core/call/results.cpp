@@ -217,7 +217,7 @@ void Call::teach_limits(const Flight& flight, Reason reason, Instant now) {
 
 void Call::count_call(Reason reason, std::uint32_t attempts, Instant now) {
   phase_ = Phase::decided;
-  const Duration took = between(arrived_, now);
+  const Duration took = now - arrived_;
   pipeline_.meter_.count_call(reason, attempts, took);
   if (pipeline_.hearing_ == Pipeline::Hearing::everything)
     pipeline_.announce({.kind = Event::Kind::call_ended, .reason = reason, .time = took});
