@@ -87,6 +87,12 @@ struct Rules {
   std::vector<std::string> stale_ignores{};
 };
 
+/// The header that tells tenants apart; empty if they are told apart otherwise, or not at all.
+[[nodiscard]] inline std::string_view tenant_header(const Rules& rules) {
+  const std::string_view per = rules.policy.per();
+  return per.starts_with(per_header) ? per.substr(per_header.size()) : std::string_view{};
+}
+
 struct Route {
   std::string match{};   ///< As written.
   std::string method{};  ///< Empty for any method.

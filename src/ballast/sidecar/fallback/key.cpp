@@ -74,10 +74,8 @@ std::string variant_of(const http::Head& request, std::string_view vary) {
 }
 
 bool is_credential(std::string_view name, const config::Rules& rules) {
-  const std::string_view per = rules.policy.per();
   return is_among(name, std::array{"Authorization", "Proxy-Authorization", "Cookie", "X-Api-Key"}) ||
-         (per.starts_with(config::per_header) &&
-          http::same_token(name, per.substr(config::per_header.size())));
+         http::same_token(name, config::tenant_header(rules));
 }
 
 bool is_request_id(std::string_view name) { return is_among(name, request_ids); }

@@ -49,20 +49,17 @@ void Inheritance::apply_to(CallTerms& terms) const {
 }
 
 bool has_two_tenants(const http::Head& request, const Route& route) {
-  const std::string_view per = route.config.rules.policy.per();
-  if (!per.starts_with(config::per_header)) return false;
-  const std::string_view name = per.substr(config::per_header.size());
+  const std::string_view name = config::tenant_header(route.config.rules);
+  if (name.empty()) return false;
   return std::ranges::count_if(request.fields, [name](const http::Field& field) {
            return http::same_token(field.name, name);
          }) > 1;
 }
 
 Tenant tenant_of(http::ServerStream& caller, const Route& route) {
-  const std::string_view per = route.config.rules.policy.per();
-  if (per.empty()) return {};
-  if (per.starts_with(config::per_header))
-    return caller.request().value_of(per.substr(config::per_header.size()));
-  return net::to_string(caller.peer());
+  if (route.config.rules.policy.per().empty()) return {};
+  const std::string_view name = config::tenant_header(route.config.rules);
+  return name.empty() ? Tenant{net::to_string(caller.peer())} : Tenant{caller.request().value_of(name)};
 }
 
 }  // namespace ballast::sidecar

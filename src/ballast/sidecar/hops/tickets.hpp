@@ -23,7 +23,6 @@ class Tickets : Pinned {
   class Stub {
    public:
     Stub() = default;
-    explicit operator bool() const { return tickets_ != nullptr; }
 
     [[nodiscard]] std::optional<context::Ticket> ticket() const;
     void move_deadline(Instant deadline);
