@@ -144,3 +144,10 @@ def test_running_out_of_descriptors_sheds_connections_and_recovers(rig):
     assert established.send(request()).read_reply().status == 200
     sidecar.close()
     eventually(served)
+
+
+def test_trailers_over_the_limit_get_400_even_if_they_arrive_at_once(rig):
+    sidecar = rig.proxy(rig.listener())
+    start = b"POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
+    refused = sidecar.connect().send(start + b"0\r\nX-Sum: " + b"f" * 66_000 + b"\r\n\r\n").read_reply()
+    assert (refused.status, refused.reason) == (400, "bad-request")

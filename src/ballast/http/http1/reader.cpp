@@ -61,7 +61,7 @@ Piece Reader::read_chunks() {
     const auto [verdict, used] = parser_->parse_chunks(input, data);
     lent_ = used;
     if (verdict == Verdict::incomplete && input.size() < head_limit) return without_input();
-    if (verdict != Verdict::fine) {
+    if (verdict != Verdict::fine || (data.empty() && used > head_limit)) {
       body_ = Body::broken;
     } else if (parser_->has_last_chunk()) {
       body_ = Body::done;
