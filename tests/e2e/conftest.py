@@ -3,6 +3,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import BALLAST, Rig  # noqa: E402
+from servers import Etcd, Postgres  # noqa: E402
 
 
 def pytest_configure():
@@ -14,3 +15,24 @@ def pytest_configure():
 def rig(tmp_path):
     with Rig(tmp_path) as rig:
         yield rig
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    """Shared by every test: one that stops or pauses a server starts its own."""
+    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def etcd(tmp_path_factory):
+    with Etcd(tmp_path_factory.mktemp("etcd")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, tmp_path):
+    """The URL of an empty store."""
+    if request.param == "sqlite":
+        return f"sqlite:{tmp_path / 'store.db'}"
+    return request.getfixturevalue("postgres").fresh_database()

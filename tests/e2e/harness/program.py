@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -74,9 +75,10 @@ class Sidecar(Client):
         super().__init__(next(iter(self._clients.values())).address)
         self.admin = Client(Address.parse(config["admin"])) if config.get("admin") else None
         self.path, self._stdout, self._stderr = path, path.with_suffix(".stdout"), path.with_suffix(".stderr")
-        with self._stdout.open("w") as stdout, self._stderr.open("w") as stderr:
-            self.process = subprocess.Popen(
-                [*launcher, BALLAST, "run", path], cwd=path.parent, stdout=stdout, stderr=stderr)
+        self._stdout.write_text("")
+        self._stderr.write_text("")
+        self._command = [*launcher, BALLAST, "run", path]
+        self._launch()
 
     stdout = property(lambda self: self._stdout.read_text(errors="replace"))
     stderr = property(lambda self: self._stderr.read_text(errors="replace"))
@@ -92,6 +94,24 @@ class Sidecar(Client):
             return all(client.address.accepts() for client in self._clients.values())
 
         eventually(ready)
+
+    def kill(self):
+        """kill -9. The test may end so, or call `restart`."""
+        self.process.kill()
+        self.process.wait()
+        self._killed = True
+
+    def restart(self):
+        """Runs the same file again, after `kill` or `stop`. The output goes on in the same files."""
+        assert self.process.poll() is not None, "the sidecar is still running"
+        self._launch()
+        self.wait_until_ready()
+
+    def pause(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def resume(self):
+        self.process.send_signal(signal.SIGCONT)
 
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""
@@ -110,6 +130,7 @@ class Sidecar(Client):
         """Every test ends by checking that SIGTERM gives status 0, and that no sanitizer spoke."""
         for client in filter(None, [self, self.admin, *self._clients.values()]):
             client.close()
+        self.resume()
         self.process.terminate()
         try:
             self.process.wait(PATIENCE)
@@ -117,4 +138,9 @@ class Sidecar(Client):
             self.process.kill()
             self.process.wait()
         assert_no_sanitizer_report(self.stderr)
-        assert self.process.returncode == 0, self.stderr
+        assert self._killed or self.process.returncode == 0, self.stderr
+
+    def _launch(self):
+        with self._stdout.open("a") as stdout, self._stderr.open("a") as stderr:
+            self.process = subprocess.Popen(self._command, cwd=self.path.parent, stdout=stdout, stderr=stderr)
+        self._killed = False
