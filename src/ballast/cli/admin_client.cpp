@@ -1,6 +1,5 @@
 #include "ballast/cli/admin_client.hpp"
 
-#include <iostream>
 #include <stdexcept>
 
 #include <boost/json/parse.hpp>
@@ -92,8 +91,7 @@ int AdminClient::show(http::Fetch::Request request, Report report) const {
     throw std::runtime_error{fmt::format("the sidecar at {} is for {}, not for {}; give each its own `admin`",
                                          to_string(address_), answer->service, *service_)};
   }
-  std::cout << (json_ ? reply.body : answer->report) << std::flush;
-  if (!std::cout) throw std::runtime_error{"cannot write to standard output"};
+  print(json_ ? reply.body : answer->report);
   return exit_fine;
 }
 

@@ -1,10 +1,15 @@
 #include "ballast/cli/commands.hpp"
 
 #include <iostream>
+#include <stdexcept>
 
 #include "ballast/config/load.hpp"
 
 namespace ballast::cli {
+
+void print(std::string_view text) {
+  if (!(std::cout << text << std::flush)) throw std::runtime_error{"cannot write to standard output"};
+}
 
 void complain(std::string_view message) { std::cerr << "ballast: " << message << '\n'; }
 

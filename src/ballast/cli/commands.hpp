@@ -39,6 +39,9 @@ struct SwitchOptions {
 
 int set_switch(const SwitchOptions& options);
 
+/// Writes to standard output, or throws.
+void print(std::string_view text);
+
 /// Prints a message on standard error, after the program's name.
 void complain(std::string_view message);
 
