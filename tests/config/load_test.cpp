@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "ballast/config/keys.hpp"
+#include "ballast/config/locations.hpp"
 #include "samples.hpp"
 
 namespace ballast::config {
@@ -318,6 +319,57 @@ inbound:
   EXPECT_EQ(std::get<StaleCopy>(inbound.rules.fallback.at(0)).max_age, 5min);
   EXPECT_EQ(std::get<OtherDependency>(inbound.rules.fallback.at(1)).name, "spare");
   EXPECT_THAT(policy_with("").zones, IsEmpty());
+}
+
+Rules guarded_with(std::string_view keys) {
+  return loaded(with(keys) + "store: sqlite:a.db").dependencies.at(0).rules;
+}
+
+TEST(Load, ReadsIdempotency) {
+  EXPECT_FALSE(guarded_with("").idempotency.enabled);
+  EXPECT_TRUE(guarded_with("idempotency: on").idempotency.enabled);
+  EXPECT_TRUE(guarded_with("idempotency: {}").idempotency.enabled);
+  EXPECT_EQ(guarded_with("idempotency: {archive: off}").idempotency.archive, 0s);
+  const auto keys =
+      guarded_with(R"(idempotency: {ttl: 2d, archive: 90d, required: true, scope: header:X-Account,
+  credentials: [X-Who], in_progress: wait, on_unknown: rerun, on_store_failure: open, not_kept: [],
+  max_body: 64MiB, run_limit: 5s})")
+          .idempotency;
+  EXPECT_EQ(std::tuple(keys.ttl, keys.archive, keys.run_limit), std::tuple(48h, 2160h, 5s));
+  EXPECT_EQ(std::tuple(keys.required, keys.scope, keys.max_body), std::tuple(true, "x-account", 64U << 20U));
+  EXPECT_THAT(keys.credentials.value(), ElementsAre("x-who"));
+  EXPECT_EQ(keys.in_progress, Idempotency::InProgress::wait);
+  EXPECT_EQ(keys.on_unknown, Idempotency::OnUnknown::rerun);
+  EXPECT_EQ(keys.on_store_failure, Idempotency::OnStoreFailure::open);
+  EXPECT_THAT(keys.not_kept, IsEmpty());
+}
+
+TEST(Load, ReadsFencesAndTokens) {
+  const Rules rules = guarded_with("fence: {lease: primary, run_limit: 3s}\none_time_token: {ttl: 4m}");
+  EXPECT_EQ(std::tuple(rules.fence.enabled, rules.fence.lease, rules.fence.run_limit),
+            std::tuple(true, "primary", 3s));
+  EXPECT_EQ(std::pair(rules.one_time_token.enabled, rules.one_time_token.ttl),
+            std::pair(true, Duration{4min}));
+}
+
+TEST(Load, StartsPathsFromTheFilesFolder) {
+  const auto file = [](const std::string& keys) {
+    return parse(with("") + keys, "/etc/shop/a.yaml").value();
+  };
+  EXPECT_EQ(file("store: sqlite:a.db").store, "sqlite:/etc/shop/a.db");
+  EXPECT_EQ(file("store: SQLite:///var/a.db").store, "sqlite:/var/a.db");
+  EXPECT_EQ(file("").reconciliation_log, "/etc/shop/orders-unguarded.jsonl");
+  EXPECT_EQ(file("reconciliation_log: logs/a").reconciliation_log, "/etc/shop/logs/a");
+  EXPECT_EQ(parse_store("sqlite:a.db"), "sqlite:" + (std::filesystem::current_path() / "a.db").string());
+}
+
+TEST(Load, ReadsTheLocationsOfServers) {
+  for (const auto* url : {"postgres://me@db:5432/a", "postgresql://[::1]:5432/a?user=me@corp&passfile=/p",
+                          "postgres:///a?options=-csearch_path%3Db&host=/run"}) {
+    EXPECT_EQ(parse_store(url), url);
+  }
+  for (const auto* url : {"etcd://db:2379", "etcds://a:2379,b:2379"})
+    EXPECT_EQ(parse_store(url, StoreUse::leases), url);
 }
 
 TEST(Load, KeepsInboundApartFromDefaults) {

@@ -102,14 +102,61 @@ TEST(Problems, OfRangeAreReportedOnceWhereTheyAreSet) {
       Purpose::library);
 }
 
+TEST(Problems, WithGuards) {
+  const auto guarded = [](const std::string& keys) { return with(keys) + "store: sqlite:a.db"; };
+  expect_each({
+      {with("idempotency: on"), 6, "`idempotency` needs `store`, which has no default because"},
+      {with("routes: [{match: PUT, fence: {lease: a}}]"), 6, "`store: sqlite:PATH`"},
+      {with("one_time_token: {}"), 6, "`store: postgres://"},
+      {with("idempotency: on") + "stor: sqlite:a.db", 7, "did you mean `store`?"},
+      {guarded("fence: on"), 6, "`fence` lacks `lease`"},
+      {guarded("fence: primary"), 6, "write `fence: {lease: primary}`"},
+      {guarded("idempotency: 24h"), 6, "write `idempotency: {ttl: 24h}`"},
+      {guarded("idempotency: {ttl: 0s}"), 6, "longer than zero"},
+      {guarded("idempotency: {max_body: 65MiB}"), 6, "at most 64MiB"},
+      {guarded("idempotency: {scope: X-Account}"), 6, "as in `header:X-Account`"},
+      {guarded("idempotency: {scope: {header: X-A}}"), 6, "write `header:X-A`"},
+      {guarded("idempotency: {not_kept: [200]}"), 6, "from 400 to 599"},
+      {with("") + "reconciliation_log: off", 7, "the path of a file"},
+  });
+}
+
+TEST(Problems, WithStores) {
+  const auto stored = [](const std::string& location) { return with("") + "store: '" + location + "'"; };
+  expect_each({
+      {stored("sqlite::memory:"), 7, "forgets at each restart"},
+      {stored("sqlite://a.db"), 7, "could be a host or a file"},
+      {stored("sqlite:"), 7, "the path of a file"},
+      {stored("sqlite:file:a.db?nolock=1"), 7, "without options"},
+      {stored("sqlite:~/a.db"), 7, "not expanded"},
+      {stored("postgres://${HOST}/a"), 7, "not expanded"},
+      {stored("etcd://db:2379"), 7, "only leases"},
+      {stored("a.db"), 7, "`sqlite:PATH` or `postgres://"},
+  });
+}
+
+TEST(Problems, NeverRepeatAPassword) {
+  for (const std::string location :
+       {"postgres://me:sesame@db/a", "postgres://me:sesame/x@db", "postgres://me:x?sesame@db/a",
+        "postgres://me@corp:sesame@db", "postgres://db/a?user=me&password=sesame",
+        "postgres://db?sslpassword=sesame", "postgres://db/a?p%61ssword=sesame", "host=db password = sesame",
+        "mysql://me:sesame@db"}) {
+    expect_each({{with("") + "store: " + location, 7, "PGPASSWORD"}});
+    for (const std::string slip :
+         {"store: @", "store:@", "store=@: a", "store: [@]", "defaults: @", "probe: @"}) {
+      const std::string line = std::string{slip}.replace(slip.find('@'), 1, location);
+      EXPECT_THAT(problems_in(with("") + line),
+                  testing::AllOf(testing::Not(IsEmpty()), testing::Each(testing::Not(HasSubstr("sesame")))));
+    }
+  }
+}
+
 TEST(Problems, WithWhatIsNotSupported) {
   const std::string message = "not supported by this version";
-  for (const auto* keys : {"idempotency: {}", "fence: {}", "protocol: http2", "fallback: [queue: {}]",
-                           "trust: [orders.example]"}) {
+  for (const auto* keys : {"protocol: http2", "fallback: [queue: {}]", "trust: [orders.example]"}) {
     expect_each({{with(keys), 6, message}});
   }
   expect_each({{"supervise: {}", 1, message},
-               {with("") + "store: sqlite:a.db", 7, message},
                {"inbound: {endpoints: https://a}", 1, message},
                {"inbound: {endpoints: {address: https://a, zone: b}}", 1, message}},
               Purpose::library);

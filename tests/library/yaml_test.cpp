@@ -51,6 +51,19 @@ TEST(Yaml, AnUnknownNameListsTheKnownOnes) {
               testing::ThrowsMessage<std::out_of_range>(AllOf(HasSubstr("'stok'"), HasSubstr("'stock'"))));
 }
 
+TEST(Yaml, GivesNoPolicyInPlaceOfAGuardOnWrites) {
+  const Policies policies = load_text(R"(dependencies:
+  bank: {idempotency: on}
+  stock: {routes: [{match: PUT, fence: {lease: a}}]})")
+                                .value();
+  using testing::ThrowsMessage;
+  EXPECT_THAT([&] { static_cast<void>(policies.at("bank")); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("ballast.yaml:2: `idempotency`")));
+  EXPECT_THAT([&] { static_cast<void>(policies.at("stock", "PUT")); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("ballast.yaml:3: `fence`")));
+  EXPECT_TRUE(policies.at("stock").call([] {}));
+}
+
 TEST(Yaml, GivesEveryProblemWithItsLine) {
   EXPECT_THAT(load_text("dependencies:\n  stock:\n    timeot: 1s\n    connect_timeout: 5\n").error(),
               AllOf(HasSubstr("ballast.yaml:3:"), HasSubstr("ballast.yaml:4:")));

@@ -14,7 +14,7 @@
 namespace ballast::config {
 namespace {
 
-constexpr std::string_view scheme = "http://";
+constexpr std::string_view http_scheme = "http://";
 constexpr std::size_t longest_host = 253;
 constexpr auto nowhere = std::string_view::npos;
 
@@ -49,8 +49,8 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
   if (text.contains('$')) return std::unexpected{std::string{no_variables}};
   const std::string lowered = lower_case(trimmed(text));
   std::string_view rest = lowered;
-  const bool is_url = rest.starts_with(scheme);
-  if (is_url) rest.remove_prefix(scheme.size());
+  const bool is_url = rest.starts_with(http_scheme);
+  if (is_url) rest.remove_prefix(http_scheme.size());
   if (rest.starts_with('-')) {
     return std::unexpected{"a host cannot start with a dash; " + std::string{space_the_dash}};
   }

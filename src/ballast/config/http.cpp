@@ -81,19 +81,26 @@ Parsed<std::string> parse_header_name(std::string_view text) {
   return std::string{text};
 }
 
-Parsed<std::string> parse_per(std::string_view text) {
-  std::string per = lower_case(text);
-  if (per == "address") return per;
-  if (per.starts_with(per_header)) {
-    if (const auto name = parse_token(trimmed(text.substr(per_header.size()))))
-      return std::string{per_header} + *name;
+Parsed<std::string> parse_request_header(std::string_view text) {
+  if (text.contains('*')) return std::unexpected{"there are no wildcards here; name each header"};
+  return parse_token(text);
+}
+
+Parsed<std::string> parse_named_header(std::string_view text) {
+  if (lower_case(text).starts_with(per_header)) {
+    if (auto name = parse_token(trimmed(text.substr(per_header.size())))) return name;
   }
+  return std::unexpected{"write a header's name, as in `header:X-Account`"};
+}
+
+Parsed<std::string> parse_per(std::string_view text) {
+  if (lower_case(text) == "address") return "address";
+  if (const auto name = parse_named_header(text)) return std::string{per_header} + *name;
   return std::unexpected{"write `address`, or a header's name as in `header:X-Tenant`"};
 }
 
 Parsed<std::string> parse_ignored_header(std::string_view text) {
-  if (text.contains('*')) return std::unexpected{"there are no wildcards here; name each header"};
-  auto name = parse_token(text);
+  auto name = parse_request_header(text);
   if (name && std::ranges::find(always_keyed, *name) != always_keyed.end()) {
     return std::unexpected{"it says whose reply it is, so one user would get another's reply; remove it"};
   }

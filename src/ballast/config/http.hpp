@@ -24,6 +24,12 @@ struct Match {
 /// The name of a header that leaves the framing of its message alone.
 [[nodiscard]] Parsed<std::string> parse_header_name(std::string_view text);
 
+/// A header's name, in lower case.
+[[nodiscard]] Parsed<std::string> parse_request_header(std::string_view text);
+
+/// The name, in lower case, in "header:NAME".
+[[nodiscard]] Parsed<std::string> parse_named_header(std::string_view text);
+
 /// "address", or "header:NAME" with the name in lower case.
 [[nodiscard]] Parsed<std::string> parse_per(std::string_view text);
 

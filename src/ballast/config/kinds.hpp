@@ -34,6 +34,12 @@ Kind<T> compound(std::string_view name, bool (*read)(const Field&, T&)) {
   return {.shape = {.name = name}, .read = read};
 }
 
+/// A mapping of further keys, or a switch.
+template <class T>
+Kind<T> stage(bool (*read)(const Field&, T&)) {
+  return {.shape = {.name = "stage", .words = {"on", "off"}}, .read = read};
+}
+
 template <class T>
 Kind<T> one_of(const std::vector<std::pair<std::string_view, T>>& choices) {
   std::vector<std::string_view> words(choices.size());
@@ -105,7 +111,7 @@ Kind<std::vector<T>> list_of(std::string_view name, const Kind<T>& kind) {
           }};
 }
 
-/// A value that inherits from its siblings, and which the loader therefore reads after them.
+/// A value that depends on its siblings or on the file's place, and which the loader therefore reads itself.
 template <class Owner>
 Kind<Owner> inheriting(std::string_view name) {
   return {{.name = name}, [](const Field& /*field*/, Owner& /*owner*/) { return true; }};

@@ -7,6 +7,7 @@
 
 #include "ballast/config/checks.hpp"
 #include "ballast/config/fallbacks.hpp"
+#include "ballast/config/guards.hpp"
 #include "ballast/config/options.hpp"
 #include "ballast/config/routes.hpp"
 
@@ -21,10 +22,12 @@ std::size_t weight_of(const Dependency& dependency) {
   constexpr std::size_t overhead = 32;
   const Rules& rules = dependency.rules;
   std::size_t weight = sizeof(Route) + dependency.name.size() + (dependency.lines.size() * overhead) +
-                       (rules.retry_statuses.size() * sizeof(unsigned));
+                       ((rules.retry_statuses.size() + rules.idempotency.not_kept.size()) * sizeof(unsigned));
+  weight += rules.idempotency.scope.size() + rules.fence.lease.size();
   const PolicySettings& policy = rules.policy;
   weight += policy.rate_limit.per.size() + policy.bulkhead.per.size() + policy.retry.per.size();
-  for (const auto* texts : {&policy.endpoints, &policy.zones, &rules.stale_ignores}) {
+  const auto credentials = rules.idempotency.credentials.value_or(std::vector<std::string>{});
+  for (const auto* texts : {&policy.endpoints, &policy.zones, &rules.stale_ignores, &credentials}) {
     for (const auto& text : *texts) weight += overhead + text.size();
   }
   for (const auto& tenant : policy.tenants) weight += sizeof(tenant) + tenant.name.size();
@@ -102,6 +105,7 @@ class Loader {
     PolicySettings& policy = dependency.rules.policy;
     policy.name = dependency.name;
     check_policy(policy, dependency.lines, *report_);
+    check_guards(dependency.rules, dependency.lines, *report_);
     require_a_twin(policy, dependency.lines);
     check_order(field, false);
     if (const auto peers = field.find("peers"); peers && dependency.name != inbound_name) {
@@ -126,6 +130,7 @@ class Loader {
       note_own_stages(item, dependency.rules.policy, route);
       check_order(item, !route.method.empty() || route.read_only.value_or(false));
       check_policy(route.rules.policy, route.lines, *report_);
+      check_guards(route.rules, route.lines, *report_);
       require_a_twin(route.rules.policy, route.lines);
 
       if (!route.lines.contains("match"))
@@ -178,8 +183,10 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
                                                 Purpose purpose) {
   Report report{name};
   if (const ValuePtr root = read_document(text, report)) {
-    File file = Loader{purpose, report}.read_file(
-        {.node = root.get(), .key = "", .line = root->line, .report = &report});
+    const Field top{.node = root.get(), .key = "", .line = root->line, .report = &report};
+    File file = Loader{purpose, report}.read_file(top);
+    locate_store(top, std::filesystem::path{name}.parent_path(), file);
+    if (purpose == Purpose::sidecar) require_store(file, report);
     check_chains(file, report);
     check_listeners(file, report);
     if (report.empty()) return file;

@@ -31,7 +31,7 @@ enum class Purpose : std::uint8_t { sidecar, library };
 [[nodiscard]] std::expected<File, std::vector<Problem>> load(const std::filesystem::path& path,
                                                              Purpose purpose = Purpose::sidecar);
 
-/// Like `load`, for text at hand. `name` stands for the file in problems.
+/// Like `load`, for text at hand. `name` stands for the file in problems, and paths start from its folder.
 [[nodiscard]] std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
                                                               Purpose purpose = Purpose::sidecar);
 

@@ -17,6 +17,12 @@ std::string to_string(const Address& address) {
   return address.host.contains(':') ? "[" + address.host + "]:" + port : address.host + ":" + port;
 }
 
+std::string_view first_guard(const Rules& rules) {
+  if (rules.idempotency.enabled) return "idempotency";
+  if (rules.fence.enabled) return "fence";
+  return rules.one_time_token.enabled ? "one_time_token" : "";
+}
+
 std::vector<const OtherDependency*> fallback_dependencies(const Dependency& dependency) {
   std::vector<const OtherDependency*> others;
   const auto add = [&](const Rules& rules) {

@@ -68,6 +68,44 @@ struct OtherDependency {
 
 using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency>;
 
+struct Idempotency {
+  enum class InProgress : std::uint8_t { reject, wait };
+  enum class OnUnknown : std::uint8_t { refuse, rerun };
+  enum class OnStoreFailure : std::uint8_t { closed, open };
+
+  bool enabled = false;
+  Duration ttl = std::chrono::hours{24};
+  /// How long an expired key stays in the archive. Zero keeps it out.
+  Duration archive{};
+  /// Whether a write without a key is refused.
+  bool required = false;
+  /// The name, in lower case, of the header that gives each account its own keys. Empty if there is none.
+  std::string scope{};
+  /// The headers that say who is calling. Without a value, those whose names suggest it.
+  std::optional<std::vector<std::string>> credentials{};
+  InProgress in_progress = InProgress::reject;
+  OnUnknown on_unknown = OnUnknown::refuse;
+  OnStoreFailure on_store_failure = OnStoreFailure::closed;
+  /// The statuses that mean that the request did nothing, and so free its key.
+  std::vector<unsigned> not_kept{401, 403, 429};
+  /// Of a request, and of a reply that is kept.
+  std::size_t max_body = std::size_t{1} << 20U;
+  /// Without a value, 60 s or the timeout, whichever is longer.
+  std::optional<Duration> run_limit{};
+};
+
+struct Fence {
+  bool enabled = false;
+  std::string lease{};
+  /// As that of `Idempotency`.
+  std::optional<Duration> run_limit{};
+};
+
+struct OneTimeToken {
+  bool enabled = false;
+  Duration ttl = std::chrono::hours{1};
+};
+
 /// The keys that `defaults` and routes may set: the core's policy, and what HTTP adds to it.
 struct Rules {
   PolicySettings policy{};
@@ -85,6 +123,9 @@ struct Rules {
   std::vector<Fallback> fallback{};
   /// More request headers that say nothing about whose reply it is, and so are no part of a stale copy's key.
   std::vector<std::string> stale_ignores{};
+  Idempotency idempotency{};
+  Fence fence{};
+  OneTimeToken one_time_token{};
 };
 
 /// The header that tells tenants apart; empty if they are told apart otherwise, or not at all.
@@ -92,6 +133,9 @@ struct Rules {
   const std::string_view per = rules.policy.per();
   return per.starts_with(per_header) ? per.substr(per_header.size()) : std::string_view{};
 }
+
+/// The key of the first guard on writes that is on, such as "fence"; empty if none is.
+[[nodiscard]] std::string_view first_guard(const Rules& rules);
 
 struct Route {
   std::string match{};   ///< As written.
@@ -145,6 +189,10 @@ struct File {
   Duration head_timeout = std::chrono::seconds{10};
   /// How long a client's connection may stay idle between requests.
   Duration keep_alive = std::chrono::minutes{5};
+  /// `postgres://…`, or `sqlite:` and an absolute path.
+  std::optional<std::string> store{};
+  /// Where `on_store_failure: open` notes the requests that it lets through. An absolute path.
+  std::string reconciliation_log{};
   /// Its name is "inbound".
   std::optional<Dependency> inbound{};
   std::vector<Dependency> dependencies{};

@@ -3,12 +3,15 @@
 #include <optional>
 
 #include "ballast/config/address.hpp"
+#include "ballast/config/guards.hpp"
 #include "ballast/config/http.hpp"
 #include "ballast/config/kinds.hpp"
+#include "ballast/config/locations.hpp"
 #include "ballast/config/quantities.hpp"
 #include "ballast/config/values.hpp"
 
-// Each key is declared once: here, or in policy_options.cpp if the core has it. Its default is its member's.
+// Each key is declared once: here, in guards.cpp, or in policy_options.cpp if the core has it.
+// Its default is its member's.
 
 namespace ballast::config {
 namespace {
@@ -20,10 +23,13 @@ auto status() { return scalar("status", parse_status); }
 /// `access_log: on` is not meant as a file called "on".
 Parsed<std::string> parse_log(std::string_view text) {
   if (text.empty() || parse_switch(text)) return std::unexpected{"write stdout, stderr, a path or off"};
-  if (text.starts_with('~') || text.starts_with('$') || text.contains("${")) {
-    return std::unexpected{"`~` and variables are not expanded; write the whole path"};
-  }
-  return parse_line(text);
+  return parse_file_path(text);
+}
+
+Parsed<std::string> parse_synced_log(std::string_view text) {
+  if (text.empty() || parse_switch(text) || text == "stdout" || text == "stderr")
+    return std::unexpected{"write the path of a file, which must outlast a crash"};
+  return parse_file_path(text);
 }
 
 Table<Rules> rules_keys() {
@@ -49,7 +55,10 @@ Table<Rules> rules_keys() {
           {"stale_ignores", ignored, &S::stale_ignores, "Request headers left out of a stale copy's key."},
           {"propagate", on_or_off(), &S::propagate, "Passes on the deadline, retries left and priority."},
       }}
-      .with(&S::policy, policy_keys());
+      .with(&S::policy, policy_keys())
+      .with(&S::idempotency, idempotency_keys())
+      .with(&S::fence, fence_keys())
+      .with(&S::one_time_token, one_time_token_keys());
 }
 
 Table<Fallback> fallback_keys() {
@@ -116,19 +125,23 @@ Table<File> file_keys() {
   const auto threads =
       only_if(count(), [](unsigned some) { return some >= 1 && some <= 1024; }, "must be from 1 to 1024");
   const auto log = or_off(scalar("log", parse_log), std::optional<std::string>{});
-  return {Place::file,
-          {
-              {"service", name(), &File::service, "The name of this service."},
-              {"admin", listener, &File::admin, "Where readiness, metrics and status are served."},
-              {"probe", listener, &File::probe, "Where only readiness and metrics are served."},
-              {"threads", threads, &File::threads, "The number of worker threads."},
-              {"access_log", log, &File::access_log, "Where a line of JSON is written for each request."},
-              {"head_timeout", positive_duration(), &File::head_timeout, "Bounds the head of a request."},
-              {"keep_alive", positive_duration(), &File::keep_alive, "How long a client may stay idle."},
-              {"defaults", inheriting<File>("policy"), "Policy keys that every dependency inherits."},
-              {"inbound", inheriting<File>("dependency"), "Protects this service from its callers."},
-              {"dependencies", inheriting<File>("dependencies"), "What this service calls, by name."},
-          }};
+  const auto path = scalar("path", parse_synced_log);
+  return {
+      Place::file,
+      {
+          {"service", name(), &File::service, "The name of this service."},
+          {"admin", listener, &File::admin, "Where readiness, metrics and status are served."},
+          {"probe", listener, &File::probe, "Where only readiness and metrics are served."},
+          {"threads", threads, &File::threads, "The number of worker threads."},
+          {"access_log", log, &File::access_log, "Where a line of JSON is written for each request."},
+          {"head_timeout", positive_duration(), &File::head_timeout, "Bounds the head of a request."},
+          {"keep_alive", positive_duration(), &File::keep_alive, "How long a client may stay idle."},
+          {"store", inheriting<File>("store"), "Where keys, fences, tokens and queued requests are kept."},
+          {"reconciliation_log", path, &File::reconciliation_log, "Where unguarded writes are noted."},
+          {"defaults", inheriting<File>("policy"), "Policy keys that every dependency inherits."},
+          {"inbound", inheriting<File>("dependency"), "Protects this service from its callers."},
+          {"dependencies", inheriting<File>("dependencies"), "What this service calls, by name."},
+      }};
 }
 
 }  // namespace

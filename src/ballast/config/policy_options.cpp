@@ -15,11 +15,6 @@ auto rate() { return scalar("rate", parse_rate); }
 auto per() { return or_off(compound("tenant", read_per), std::string{}); }
 auto mode() { return one_of<Mode>({{"enforce", Mode::enforce}, {"observe", Mode::observe}}); }
 
-template <class T>
-Kind<T> stage(bool (*read)(const Field&, T&)) {
-  return {.shape = {.name = "stage", .words = {"on", "off"}}, .read = read};
-}
-
 /// To some a breaker that is "on" is open, and to others it lets calls through, so neither word is taken.
 Parsed<Force> parse_breaker_force(std::string_view text) {
   if (text == "open") return Force::open;

@@ -15,6 +15,9 @@ constexpr auto main_keys = std::to_array<std::pair<std::string_view, std::string
     {"bulkhead", "limit"},
     {"retry", "attempts"},
     {"hedge", "after"},
+    {"idempotency", "ttl"},
+    {"fence", "lease"},
+    {"one_time_token", "ttl"},
 });
 
 std::string_view text_of(const Field& field) { return trimmed(field.node->text); }
@@ -23,9 +26,10 @@ std::string mend_for(const Field& stage) {
   const auto text = text_of(stage);
   if (assigned_key(text)) return "; " + std::string{use_a_colon};
   if (text == "tied" && stage.key == "hedge") return "; write `hedge: {tied: true}`";
-  const bool is_amount = (text == "adaptive" && stage.key == "bulkhead") || text.find_first_of(digits) <= 1;
+  const bool is_value = (text == "adaptive" && stage.key == "bulkhead") ||
+                        (!text.empty() && stage.key == "fence") || text.find_first_of(digits) <= 1;
   for (const auto& [name, key] : main_keys) {
-    if (name == stage.key && is_amount)
+    if (name == stage.key && is_value)
       return "; write " + shown(stage.key + ": {" + std::string{key} + ": " + std::string{text} + "}");
   }
   return {};

@@ -40,6 +40,8 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
     {"path", "match"},
     {"cache", "stale"},
     {"az", "zone"},
+    {"database", "store"},
+    {"fencing", "fence"},
 });
 
 /// A guess that renaming does not mend. The advice holds wherever `sibling` is a key.
@@ -53,6 +55,7 @@ constexpr auto guesses = std::to_array<Guess>({
     {.key = "observe", .sibling = "mode", .advice = "write `mode: observe`"},
     {.key = "bulkhead.adaptive", .sibling = "limit", .advice = "write `limit: adaptive`"},
     {.key = "rate_limit", .sibling = "rate", .advice = "write `rate:` here, as in {rate: 500/s}"},
+    {.key = "password", .sibling = "store", .advice = "set the environment variable PGPASSWORD"},
     {.key = "admin_token", .sibling = "admin", .advice = "set the environment variable BALLAST_ADMIN_TOKEN"},
 });
 
@@ -62,10 +65,7 @@ struct Unsupported {
 };
 
 constexpr auto unsupported = std::to_array<Unsupported>({
-    {.key = "store"},
     {.key = "supervise"},
-    {.key = "idempotency"},
-    {.key = "fence"},
     {.key = "fallback.queue"},
     {.key = "endpoints", .value = "https://"},
     {.key = "address", .value = "https://"},

@@ -87,7 +87,26 @@ std::string escaped(std::string_view prefix, char byte) {
   return std::string{prefix} + hexadecimal[value / 16U] + hexadecimal[value % 16U];
 }
 
+std::optional<std::size_t> password_start(std::string_view text) {
+  constexpr auto nowhere = std::string_view::npos;
+  if (const auto slashes = text.find("://"); slashes != nowhere) {
+    // A password may hold `@`, `/` or `?` unescaped, so the user's part is taken as far as it could reach.
+    const auto user = slashes + 3;
+    const auto at = text.rfind('@', text.find('?', text.find('/', user)));
+    if (const auto colon = text.find(':', user); at != nowhere && colon < at) return colon + 1;
+  }
+  for (auto equals = text.find('='); equals != nowhere; equals = text.find('=', equals + 1)) {
+    const auto before = trimmed(text.substr(0, equals));
+    const std::string option = lower_case(before.substr(before.find_last_of("?&= ") + 1));
+    // An option's name may be percent-encoded.
+    if (option.ends_with("password") || option.contains('%')) return equals + 1;
+  }
+  return std::nullopt;
+}
+
 std::string shown(std::string_view text) {
+  const auto secret = password_start(text);
+  text = text.substr(0, secret.value_or(text.size()));
   const auto continues = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; };
   std::string result = "`";
   while (!text.empty() && result.size() <= longest_shown) {
@@ -102,7 +121,7 @@ std::string shown(std::string_view text) {
     }
     text.remove_prefix(size);
   }
-  return result + (text.empty() ? "`" : "...`");
+  return result + (text.empty() && !secret ? "`" : "...`");
 }
 
 std::optional<std::string_view> closest(std::string_view text, std::span<const std::string_view> words) {

@@ -26,7 +26,11 @@ inline constexpr std::string_view digits = "0123456789";
 /// `prefix` and two hexadecimal digits.
 [[nodiscard]] std::string escaped(std::string_view prefix, char byte);
 
-/// `text` in backticks, shortened, and with whatever would not show on one line escaped.
+/// Where a password begins in `text`, if it has one as a URL's user does, or as an option.
+[[nodiscard]] std::optional<std::size_t> password_start(std::string_view text);
+
+/// `text` in backticks, cut short if long or at a password, and with whatever would not show on one line
+/// escaped.
 [[nodiscard]] std::string shown(std::string_view text);
 
 /// The word that `text` is most likely a misspelling of.

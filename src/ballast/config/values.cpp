@@ -49,6 +49,13 @@ bool read_distinct(const Field& field, bool (*read)(const Field&, Endpoint&), st
   return all.size() == items.size();
 }
 
+/// With a space after its colon, YAML takes "header:NAME" for a mapping.
+bool expect_one_word(const Field& field) {
+  const auto header = field.find("header");
+  if (header) field.refuse("takes one word; write " + shown(std::string{per_header} + header->node->text));
+  return !header;
+}
+
 }  // namespace
 
 bool read_endpoints(const Field& field, Dependency& dependency) {
@@ -88,11 +95,11 @@ bool read_tenants(const Field& field, std::vector<TenantSettings>& tenants) {
 }
 
 bool read_per(const Field& field, std::string& per) {
-  if (const auto header = field.find("header")) {
-    field.refuse("takes one word; write " + shown(std::string{per_header} + header->node->text));
-    return false;
-  }
-  return scalar("tenant", parse_per).read(field, per);
+  return expect_one_word(field) && scalar("tenant", parse_per).read(field, per);
+}
+
+bool read_scope(const Field& field, std::string& header) {
+  return expect_one_word(field) && scalar("header", parse_named_header).read(field, header);
 }
 
 bool read_match(const Field& field, Route& route) {

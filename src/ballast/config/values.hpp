@@ -16,6 +16,7 @@ bool read_endpoints(const Field& field, Dependency& dependency);
 bool read_peers(const Field& field, std::vector<Address>& peers);
 bool read_tenants(const Field& field, std::vector<TenantSettings>& tenants);
 bool read_per(const Field& field, std::string& per);
+bool read_scope(const Field& field, std::string& header);
 bool read_match(const Field& field, Route& route);
 bool read_fallback(const Field& field, Fallback& fallback);
 bool read_stale_copy(const Field& field, Fallback& fallback);

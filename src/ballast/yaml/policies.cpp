@@ -21,14 +21,28 @@ std::string listed(const std::vector<config::Problem>& problems) {
   return text;
 }
 
+std::string guard_of(const auto& level, const std::filesystem::path& path) {
+  const std::string key{config::first_guard(level.rules)};
+  if (key.empty()) return {};
+  return to_string(
+      config::Problem{.file = path.string(), .line = level.lines.at(key), .message = "`" + key + "`"});
+}
+
 }  // namespace
 
+const Policy& Policies::Level::unguarded() const {
+  if (guard.empty()) return policy;
+  throw std::invalid_argument{guard +
+                              " is applied by the sidecar, and not by a Policy; call through the sidecar, or "
+                              "switch it off here and guard the write with ballast/once.hpp"};
+}
+
 const Policy& Policies::at(std::string_view dependency) const {
-  return find(dependencies_, dependency, "dependency").policy;
+  return find(dependencies_, dependency, "dependency").own.unguarded();
 }
 
 const Policy& Policies::at(std::string_view dependency, std::string_view match) const {
-  return find(find(dependencies_, dependency, "dependency").routes, match, "route");
+  return find(find(dependencies_, dependency, "dependency").routes, match, "route").unguarded();
 }
 
 std::expected<Policies, std::string> load_policies(const std::filesystem::path& path,
@@ -39,10 +53,13 @@ std::expected<Policies, std::string> load_policies(const std::filesystem::path& 
 
   Policies policies;
   for (const config::Dependency& dependency : file->dependencies) {
-    Policies::Dependency entry{.policy = Policy{dependency.rules.policy, options}};
+    Policies::Dependency entry{
+        .own = {.policy = Policy{dependency.rules.policy, options}, .guard = guard_of(dependency, path)}};
     for (const config::Route& route : dependency.routes) {
       const Pipeline::Apart apart{.rate_limit = route.own_rate_limit, .bulkhead = route.own_bulkhead};
-      entry.routes.emplace(route.match, entry.policy.route(route.rules.policy, apart));
+      entry.routes.emplace(route.match,
+                           Policies::Level{.policy = entry.own.policy.route(route.rules.policy, apart),
+                                           .guard = guard_of(route, path)});
     }
     policies.dependencies_.emplace(dependency.name, std::move(entry));
   }

@@ -14,7 +14,9 @@ namespace ballast {
 /// The policies of a configuration file: one for each dependency and route, and "inbound" if it is there.
 class Policies {
  public:
-  /// Throws `std::out_of_range`, naming what the file has, if it has no such dependency.
+  /// Throws `std::out_of_range`, naming what the file has, if it has no such dependency. Throws
+  /// `std::invalid_argument` if the file guards its writes with `idempotency`, `fence` or `one_time_token`:
+  /// a `Policy` does not apply those, and its caller would go on believing that it did.
   [[nodiscard]] const Policy& at(std::string_view dependency) const;
 
   /// The route whose `match` is written exactly so. Throws in the same way.
@@ -27,9 +29,16 @@ class Policies {
   template <class T>
   using ByName = std::map<std::string, T, std::less<>>;
 
-  struct Dependency {
+  struct Level {
     Policy policy;
-    ByName<Policy> routes{};
+    std::string guard;  ///< "FILE:LINE: `key`", if it has one.
+
+    [[nodiscard]] const Policy& unguarded() const;
+  };
+
+  struct Dependency {
+    Level own;
+    ByName<Level> routes{};
   };
 
   ByName<Dependency> dependencies_;
