@@ -16,15 +16,18 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "asio": {"core", "library"},
     "config": {"core"},
     "yaml": {"core", "library", "config"},
+    "sql": {"core/time.hpp", "core/pinned.hpp"},
+    "durable": {"core", "sql"},
+    "once": {"core", "library", "sql", "durable"},
     "net": {"core/time.hpp", "core/pinned.hpp"},
     "http": {"core/time.hpp", "core/pinned.hpp", "net"},
-    "sidecar": {"core", "context", "config", "net", "http"},
+    "sidecar": {"core", "context", "config", "sql", "durable", "net", "http"},
     "demo": {"core", "config", "net", "http", "sidecar"},
-    "cli": {"core", "config", "net", "http", "sidecar", "demo"},
+    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "sidecar", "demo"},
 }
 
 # The headers at the top, each of which gathers one layer for the library's users.
-GATHERS = {"ballast.hpp": "library", "asio.hpp": "asio", "yaml.hpp": "yaml"}
+GATHERS = {"ballast.hpp": "library", "asio.hpp": "asio", "yaml.hpp": "yaml", "once.hpp": "once"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 STANDARD_HEADER = re.compile(r"[a-z_]+")

@@ -1,0 +1,15 @@
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+
+ballast_layer(durable USES ballast::sql Threads::Threads HIDES OpenSSL::Crypto SOURCES
+  digest.cpp
+  fence.cpp
+  keys/claim.cpp
+  keys/steps.cpp
+  message.cpp
+  presence.cpp
+  schema.cpp
+  session.cpp
+  store.cpp
+  sweeper.cpp
+  tokens.cpp)

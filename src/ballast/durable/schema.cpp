@@ -1,0 +1,95 @@
+#include "ballast/durable/schema.hpp"
+
+#include <array>
+#include <string>
+
+#include "ballast/durable/digest.hpp"
+
+namespace ballast::durable {
+namespace {
+
+/// Each takes the tables from the version before it. One that has been released is never changed. Times are
+/// in milliseconds, by the store's clock.
+constexpr auto migrations = std::to_array<std::string_view>({R"(
+  CREATE TABLE ballast_secret (secret {bytes} NOT NULL);
+
+  CREATE TABLE ballast_owners (id BIGINT PRIMARY KEY, until BIGINT NOT NULL);
+
+  CREATE TABLE ballast_keys (
+    id {bytes} PRIMARY KEY, request {bytes} NOT NULL, caller {bytes} NOT NULL,
+    owner BIGINT NOT NULL, run BIGINT NOT NULL, reruns BIGINT NOT NULL DEFAULT 0,
+    created BIGINT NOT NULL, until BIGINT NOT NULL, expires BIGINT NOT NULL DEFAULT 0,
+    ttl BIGINT NOT NULL, archive BIGINT NOT NULL, status BIGINT,
+    service {bytes} NOT NULL, scope {bytes} NOT NULL, name {bytes} NOT NULL, summary {bytes} NOT NULL,
+    reply {bytes});
+  CREATE INDEX ballast_keys_by_expiry ON ballast_keys (expires);
+  CREATE TABLE ballast_large_replies (id {bytes} PRIMARY KEY, reply {bytes} NOT NULL);
+  CREATE TABLE ballast_archived_keys (
+    id {bytes} NOT NULL, run BIGINT NOT NULL, created BIGINT NOT NULL, expires BIGINT NOT NULL, status BIGINT,
+    service {bytes} NOT NULL, scope {bytes} NOT NULL, name {bytes} NOT NULL, summary {bytes} NOT NULL,
+    PRIMARY KEY (id, run));
+  CREATE INDEX ballast_archived_keys_by_expiry ON ballast_archived_keys (expires);
+
+  CREATE TABLE ballast_spent_tokens (id {bytes} PRIMARY KEY, run BIGINT NOT NULL, expires BIGINT NOT NULL);
+  CREATE INDEX ballast_spent_tokens_by_expiry ON ballast_spent_tokens (expires);
+
+  CREATE TABLE ballast_fences (lease {bytes} PRIMARY KEY, highest BIGINT NOT NULL);
+  CREATE TABLE ballast_fenced_writes (
+    id BIGINT PRIMARY KEY, lease {bytes} NOT NULL, token BIGINT NOT NULL, expires BIGINT NOT NULL);
+  CREATE INDEX ballast_fenced_writes_by_token ON ballast_fenced_writes (lease, token);
+)"});
+
+constexpr auto newest = static_cast<std::int64_t>(migrations.size());
+
+std::int64_t version_of(sql::Connection& connection) {
+  const bool exists = !connection
+                           .run(connection.dialect() == sql::Dialect::sqlite
+                                    ? "SELECT 1 FROM sqlite_master WHERE name = 'ballast_schema'"
+                                    : "SELECT 1 FROM pg_tables WHERE tablename = 'ballast_schema'"
+                                      " AND schemaname = ANY (current_schemas(false))")
+                           .empty();
+  const std::int64_t version =
+      exists ? connection.run("SELECT max(version) FROM ballast_schema")[0].integer(0) : 0;
+  if (version > newest) {
+    throw sql::Error{sql::Error::Kind::unusable, "its tables are of version " + std::to_string(version) +
+                                                     ", and this Ballast knows only up to " +
+                                                     std::to_string(newest) + "; upgrade Ballast"};
+  }
+  return version;
+}
+
+void run_script(sql::Connection& connection, std::string_view script) {
+  for (std::size_t end = script.find(';'); end != std::string_view::npos; end = script.find(';')) {
+    connection.run(script.substr(0, end));
+    script.remove_prefix(end + 1);
+  }
+}
+
+void migrate(sql::Connection& connection) {
+  // Replicas start together. The number is "ballast" in ASCII.
+  if (connection.dialect() == sql::Dialect::postgres)
+    connection.run("SELECT 1 FROM pg_advisory_xact_lock(27691695955604340)");
+  const std::int64_t found = version_of(connection);
+  if (found == 0) connection.run("CREATE TABLE ballast_schema (version BIGINT PRIMARY KEY)");
+  for (std::int64_t version = found; version < newest; ++version) {
+    run_script(connection, migrations.at(static_cast<std::size_t>(version)));
+    connection.run("INSERT INTO ballast_schema VALUES ($1)", {version + 1});
+  }
+  if (found == 0) connection.run("INSERT INTO ballast_secret VALUES ($1)", {Digest::random().value()});
+}
+
+}  // namespace
+
+void install_schema(sql::Connection& connection) {
+  if (version_of(connection) == newest) return;
+  connection.begin(sql::Access::write);
+  try {
+    migrate(connection);
+    connection.commit();
+  } catch (const sql::Error&) {
+    connection.roll_back();
+    throw;
+  }
+}
+
+}  // namespace ballast::durable

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ballast/durable/job.hpp"
+
+namespace ballast::durable {
+
+/// Runs transactions on a connection that it replaces when that breaks. For one thread at a time.
+class Session {
+ public:
+  Session(std::string location, Duration patience);
+
+  /// Also installs the schema.
+  [[nodiscard]] std::optional<Failure> connect();
+  [[nodiscard]] bool is_connected() const { return connection_ != nullptr; }
+
+  /// `work` is run again where it is certain that nothing of it was stored, and likely that it now will be.
+  [[nodiscard]] std::optional<Failure> transact(sql::Access access,
+                                                const std::function<void(sql::Connection&)>& work);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  [[nodiscard]] Failure failure_of(const sql::Error& error, bool committing) const;
+
+  const std::string location_;
+  const std::string name_;
+  const Duration patience_;
+  std::unique_ptr<sql::Connection> connection_;
+};
+
+}  // namespace ballast::durable

@@ -1,0 +1,200 @@
+#include <array>
+#include <cerrno>
+#include <map>
+
+#include <poll.h>
+
+#include "ballast/sql/drivers.hpp"
+#include "ballast/sql/postgres_values.hpp"
+#include "ballast/sql/wording.hpp"
+
+namespace ballast::sql {
+namespace postgres {
+
+struct Free {
+  void operator()(PGconn* connection) const { PQfinish(connection); }
+  void operator()(PGresult* result) const { PQclear(result); }
+  void operator()(PQconninfoOption* options) const { PQconninfoFree(options); }
+};
+
+using Result = std::unique_ptr<PGresult, Free>;
+
+std::string first_line(std::string_view message) {
+  return std::string{message.substr(0, message.find('\n'))};
+}
+
+Error::Kind kind_of(std::string_view state) {
+  if (state.starts_with("40")) return Error::Kind::conflict;
+  // The connection broke, the server is stopping, it has ended our session, or it has become a standby.
+  const bool gone = state.empty() || state.starts_with("08") || state.starts_with("57P") ||
+                    state == "25P03" || state == "25006";
+  return gone ? Error::Kind::disconnected : Error::Kind::failed;
+}
+
+class Driver final : public Connection {
+ public:
+  explicit Driver(PGconn* borrowed) : connection_{borrowed} {}
+
+  Driver(const std::string& url, Duration patience) : patience_{patience} {
+    const std::string seconds = std::to_string(std::chrono::ceil<std::chrono::seconds>(patience).count());
+    // What the URL says comes last, and so overrides the rest.
+    const std::array<const char*, 5> names{"connect_timeout", "fallback_application_name",
+                                           "target_session_attrs", "dbname"};
+    const std::array<const char*, 5> values{seconds.c_str(), "ballast", "read-write", url.c_str()};
+    owned_.reset(connection_ = PQconnectdbParams(names.data(), values.data(), 1));
+    if (PQstatus(connection_) != CONNECTION_OK)
+      throw Error{Error::Kind::failed, first_line(PQerrorMessage(connection_))};
+    PQsetNoticeReceiver(connection_, [](void* /*unused*/, const PGresult* /*notice*/) {}, nullptr);
+    PQsetnonblocking(connection_, 1);
+
+    // A process that is stopped in a transaction must lose its locks before the others lose patience. And a
+    // plan that was made while a table was empty must still be right when it is large.
+    const std::int64_t limit = in_milliseconds(patience);
+    command("SET idle_in_transaction_session_timeout = " + std::to_string(limit / 2) +
+            "; SET statement_timeout = " + std::to_string(limit) +
+            "; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_hashjoin = off"
+            "; SET enable_mergejoin = off; SET enable_bitmapscan = off; SET jit = off"
+            "; SELECT set_config('synchronous_commit', 'on', false)"
+            " WHERE current_setting('synchronous_commit') = 'off'");
+  }
+
+  [[nodiscard]] Dialect dialect() const override { return Dialect::postgres; }
+
+  Rows run(std::string_view statement, std::span<const Value> values) override {
+    return execute(statement, {}, Parameters{values});
+  }
+
+  Rows run_batch(std::string_view statement, const Batch& batch) override {
+    return batch.size() == 0 ? Rows{} : execute(statement, batch.columns(), Parameters{batch});
+  }
+
+  void begin(Access /*access*/) override { command("BEGIN ISOLATION LEVEL READ COMMITTED"); }
+  void commit() override { command("COMMIT"); }
+
+  void roll_back() noexcept override {
+    try {
+      if (in_transaction()) command("ROLLBACK");
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the server rolls back when the connection goes
+    }
+  }
+
+  [[nodiscard]] bool in_transaction() const override {
+    const PGTransactionStatusType status = PQtransactionStatus(connection_);
+    return status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
+  }
+
+ private:
+  static std::string in_dialect(std::string_view statement, std::span<const std::string_view> columns) {
+    std::string arrays;
+    std::string names;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      arrays.append(index == 0 ? "$" : ", $").append(std::to_string(index + 1));
+      names.append(index == 0 ? "" : ", ").append(columns[index]);
+    }
+    const std::string batch = "unnest(" + arrays + ") AS batch (" + names + ")";
+    // Not now(), which is when the transaction began.
+    return reworded(statement, {{"{now}", "(SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint)"},
+                                {"{bytes}", "BYTEA"},
+                                {"{greatest}", "greatest"},
+                                {"{for update}", "FOR UPDATE"},
+                                {"{skip locked}", "FOR UPDATE SKIP LOCKED"},
+                                {"{from batch}", "FROM " + batch},
+                                {"{and batch}", ", " + batch}});
+  }
+
+  Rows execute(std::string_view statement, std::span<const std::string_view> columns,
+               const Parameters& given) {
+    constexpr int binary = 1;
+    if (!owned_) {  // nothing of ours is left in a user's session
+      return rows_of(*await(PQsendQueryParams(connection_, in_dialect(statement, columns).c_str(),
+                                              given.count(), given.types.data(), given.starts.data(),
+                                              given.lengths.data(), given.formats.data(), binary)));
+    }
+    std::pair key{std::string{statement}, given.types};
+    auto found = prepared_.find(key);
+    if (found == prepared_.end()) {
+      std::string name = "ballast" + std::to_string(prepared_.size());
+      await(PQsendPrepare(connection_, name.c_str(), in_dialect(statement, columns).c_str(), given.count(),
+                          given.types.data()));
+      found = prepared_.emplace(std::move(key), std::move(name)).first;
+    }
+    return rows_of(
+        *await(PQsendQueryPrepared(connection_, found->second.c_str(), given.count(), given.starts.data(),
+                                   given.lengths.data(), given.formats.data(), binary)));
+  }
+
+  void command(const std::string& text) { await(PQsendQuery(connection_, text.c_str())); }
+
+  /// The last result of what was just sent. libpq's own blocking calls would wait for ever on a frozen
+  /// server.
+  Result await(int was_sent) {
+    if (was_sent == 0) throw broken();
+    const Instant deadline = after(std::chrono::steady_clock::now(), patience_);
+    for (int unsent = PQflush(connection_); unsent != 0; unsent = PQflush(connection_)) {
+      if (unsent < 0) throw broken();
+      wait_for(POLLIN | POLLOUT, deadline);
+    }
+    Result last;
+    while (true) {
+      while (PQisBusy(connection_) != 0) wait_for(POLLIN, deadline);
+      Result next{PQgetResult(connection_)};
+      if (!next) break;
+      if (!last || PQresultStatus(last.get()) != PGRES_FATAL_ERROR) last = std::move(next);
+    }
+    if (PQresultStatus(last.get()) != PGRES_FATAL_ERROR) return last;
+    // Only the primary message: the details can quote what is stored.
+    const char* state = PQresultErrorField(last.get(), PG_DIAG_SQLSTATE);
+    const char* message = PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY);
+    if (state == nullptr || message == nullptr) throw broken();
+    throw Error{kind_of(state), message};
+  }
+
+  void wait_for(short events, Instant deadline) {
+    const Duration left = between(std::chrono::steady_clock::now(), deadline);
+    pollfd socket{.fd = PQsocket(connection_), .events = events, .revents = 0};
+    if (socket.fd < 0) throw broken();
+    const int limit = left == forever ? -1 : static_cast<int>(in_milliseconds(left)) + 1;
+    if (::poll(&socket, 1, limit) == 0) throw Error{Error::Kind::failed, "the server did not answer in time"};
+    if (PQconsumeInput(connection_) == 0) throw broken();
+  }
+
+  [[nodiscard]] Error broken() const {
+    return {Error::Kind::disconnected, first_line(PQerrorMessage(connection_))};
+  }
+
+  PGconn* connection_ = nullptr;
+  std::unique_ptr<PGconn, Free> owned_;
+  Duration patience_ = forever;
+  std::map<std::pair<std::string, std::vector<Oid>>, std::string> prepared_;
+};
+
+/// Null if it is malformed. libpq's message is not used, because it quotes the URL.
+std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
+  return std::unique_ptr<PQconninfoOption, Free>{PQconninfoParse(url.c_str(), nullptr)};
+}
+
+}  // namespace postgres
+
+std::unique_ptr<Connection> open_postgres(const std::string& url, Duration patience) {
+  if (!postgres::options_of(url))
+    throw Error{Error::Kind::unusable, "its URL is malformed, or has an unknown option"};
+  return std::make_unique<postgres::Driver>(url, patience);
+}
+
+std::string shown_postgres(const std::string& url) {
+  const auto options = postgres::options_of(url);
+  const auto part = [&](std::string_view before, std::string_view name) {
+    for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr;
+         ++option) {
+      if (option->keyword == name && option->val != nullptr) return std::string{before} + option->val;
+    }
+    return std::string{};
+  };
+  return "postgres://" + part("", "host") + part(":", "port") + part("/", "dbname");
+}
+
+std::unique_ptr<Connection> borrow(PGconn* connection) {
+  return std::make_unique<postgres::Driver>(connection);
+}
+
+}  // namespace ballast::sql
