@@ -2,6 +2,6 @@
 
 from .etcd import Etcd
 from .postgres import Postgres
-from .server import Server
+from .server import Server, reserve_port
 
-__all__ = ["Etcd", "Postgres", "Server"]
+__all__ = ["Etcd", "Postgres", "Server", "reserve_port"]

@@ -4,7 +4,7 @@ import contextlib
 import http.client
 from pathlib import Path
 
-from .server import Server
+from .server import Server, reserve_port
 
 
 class Etcd(Server):
@@ -14,7 +14,7 @@ class Etcd(Server):
         super().__init__(folder, disk)
         self.url = f"etcd://127.0.0.1:{self.port}"
         self.endpoint = f"http://127.0.0.1:{self.port}"
-        self._peer = f"http://127.0.0.1:{self.reserve_port()}"
+        self._peer = f"http://127.0.0.1:{reserve_port(self)}"
 
     def command(self) -> list[str]:
         return [

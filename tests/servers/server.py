@@ -19,6 +19,14 @@ from . import keeper
 PATIENCE = 60
 
 
+def reserve_port(owner: contextlib.ExitStack) -> int:
+    """A socket stays bound to the port without listening, so that the kernel gives it to nobody else."""
+    holder = owner.enter_context(socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return int(holder.getsockname()[1])
+
+
 def has_ended(pid: int) -> bool:
     try:
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"
@@ -37,7 +45,7 @@ class Server(contextlib.ExitStack, abc.ABC):
     def __init__(self, folder: Path | str, disk: Path | None = None) -> None:
         super().__init__()
         Path(folder).mkdir(parents=True, exist_ok=True)
-        self.port = self.reserve_port()
+        self.port = reserve_port(self)
         self.log = Path(folder) / f"{type(self).__name__.lower()}-{self.port}.log"
         self._disk = disk
         self._process: subprocess.Popen[bytes] | None = None
@@ -76,13 +84,6 @@ class Server(contextlib.ExitStack, abc.ABC):
     @property
     def running(self) -> bool:
         return self._process is not None and self._process.poll() is None
-
-    def reserve_port(self) -> int:
-        """A socket stays bound to the port without listening, so that the kernel gives it to nobody else."""
-        holder = self.enter_context(socket.socket())
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        return int(holder.getsockname()[1])
 
     def start(self) -> None:
         """Starts the server unless it runs, and returns when it answers."""
