@@ -37,11 +37,36 @@ constexpr auto migrations = std::to_array<std::string_view>({R"(
   CREATE TABLE ballast_fenced_writes (
     id BIGINT PRIMARY KEY, lease {bytes} NOT NULL, token BIGINT NOT NULL, expires BIGINT NOT NULL);
   CREATE INDEX ballast_fenced_writes_by_token ON ballast_fenced_writes (lease, token);
+  CREATE TABLE ballast_leases (
+    name {bytes} PRIMARY KEY, id BIGINT NOT NULL, token BIGINT NOT NULL, holder {bytes} NOT NULL,
+    expires BIGINT NOT NULL);
 )"});
 
 constexpr auto newest = static_cast<std::int64_t>(migrations.size());
 
-std::int64_t version_of(sql::Connection& connection) {
+void run_script(sql::Connection& connection, std::string_view script) {
+  for (std::size_t end = script.find(';'); end != std::string_view::npos; end = script.find(';')) {
+    connection.run(script.substr(0, end));
+    script.remove_prefix(end + 1);
+  }
+}
+
+void migrate(sql::Connection& connection) {
+  // Replicas start together. The number is "ballast" in ASCII.
+  if (connection.dialect() == sql::Dialect::postgres)
+    connection.run("SELECT 1 FROM pg_advisory_xact_lock(27691695955604340)");
+  const std::int64_t found = schema_version(connection);
+  if (found == 0) connection.run("CREATE TABLE ballast_schema (version BIGINT PRIMARY KEY)");
+  for (std::int64_t version = found; version < newest; ++version) {
+    run_script(connection, migrations.at(static_cast<std::size_t>(version)));
+    connection.run("INSERT INTO ballast_schema VALUES ($1)", {version + 1});
+  }
+  if (found == 0) connection.run("INSERT INTO ballast_secret VALUES ($1)", {Digest::random().value()});
+}
+
+}  // namespace
+
+std::int64_t schema_version(sql::Connection& connection) {
   const bool exists = !connection
                            .run(connection.dialect() == sql::Dialect::sqlite
                                     ? "SELECT 1 FROM sqlite_master WHERE name = 'ballast_schema'"
@@ -58,30 +83,8 @@ std::int64_t version_of(sql::Connection& connection) {
   return version;
 }
 
-void run_script(sql::Connection& connection, std::string_view script) {
-  for (std::size_t end = script.find(';'); end != std::string_view::npos; end = script.find(';')) {
-    connection.run(script.substr(0, end));
-    script.remove_prefix(end + 1);
-  }
-}
-
-void migrate(sql::Connection& connection) {
-  // Replicas start together. The number is "ballast" in ASCII.
-  if (connection.dialect() == sql::Dialect::postgres)
-    connection.run("SELECT 1 FROM pg_advisory_xact_lock(27691695955604340)");
-  const std::int64_t found = version_of(connection);
-  if (found == 0) connection.run("CREATE TABLE ballast_schema (version BIGINT PRIMARY KEY)");
-  for (std::int64_t version = found; version < newest; ++version) {
-    run_script(connection, migrations.at(static_cast<std::size_t>(version)));
-    connection.run("INSERT INTO ballast_schema VALUES ($1)", {version + 1});
-  }
-  if (found == 0) connection.run("INSERT INTO ballast_secret VALUES ($1)", {Digest::random().value()});
-}
-
-}  // namespace
-
 void install_schema(sql::Connection& connection) {
-  if (version_of(connection) == newest) return;
+  if (schema_version(connection) == newest) return;
   connection.begin(sql::Access::write);
   try {
     migrate(connection);
