@@ -20,7 +20,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "durable": {"core", "sql"},
     "once": {"core", "library", "sql", "durable"},
     "net": {"core/time.hpp", "core/pinned.hpp"},
-    "http": {"core/time.hpp", "core/pinned.hpp", "net"},
+    "http": {"core/time.hpp", "core/pinned.hpp", "core/text.hpp", "net"},
     "sidecar": {"core", "context", "config", "sql", "durable", "net", "http"},
     "demo": {"core", "config", "net", "http", "sidecar"},
     "cli": {"core", "config", "sql", "durable", "once", "net", "http", "sidecar", "demo"},

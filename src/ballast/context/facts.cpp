@@ -1,6 +1,6 @@
 #include "ballast/context/facts.hpp"
 
-#include "ballast/context/text.hpp"
+#include "ballast/core/text.hpp"
 
 namespace ballast::context {
 namespace {
@@ -26,17 +26,10 @@ void tighten_retries(std::optional<std::uint8_t>& known, std::string_view text) 
 
 /// OpenTelemetry decodes and trims keys, and lets the last of two win. So `%62allast=p2` from a stranger
 /// would come out of the service as our member, and be trusted.
-bool imitates_ours(std::string_view key) {
-  std::string visible;
-  for (std::size_t i = 0; i < key.size(); ++i) {
-    std::uint64_t byte = static_cast<unsigned char>(key[i]);
-    if (const auto escaped = byte == '%' ? whole_number(key.substr(i + 1, 2), 16) : std::nullopt) {
-      byte = *escaped;
-      i += 2;
-    }
-    if (byte > ' ' && byte <= '~' && byte != '+') visible.push_back(static_cast<char>(byte));
-  }
-  return visible == member_key;
+std::string as_decoded(std::string_view key) {
+  std::string visible = percent_decoded(key);
+  std::erase_if(visible, [](char byte) { return byte <= ' ' || byte > '~' || byte == '+'; });
+  return visible;
 }
 
 }  // namespace
@@ -44,31 +37,33 @@ bool imitates_ours(std::string_view key) {
 // A repeated field may have been joined into a list on its way.
 
 void Facts::read_timeout(std::string_view value) {
-  while (!value.empty()) tighten_time(timeout_, pop_item(value, ','));
+  while (!value.empty()) tighten_time(timeout_, pop_member(value, ','));
 }
 
 void Facts::read_retries(std::string_view value) {
-  while (!value.empty()) tighten_retries(retries_, pop_item(value, ','));
+  while (!value.empty()) tighten_retries(retries_, pop_member(value, ','));
 }
 
 void Facts::read_priority(std::string_view value) {
   while (!value.empty()) {
-    const auto* name = std::ranges::find(priority_names, pop_item(value, ','));
+    const auto* name = std::ranges::find(priority_names, pop_member(value, ','));
     if (name != priority_names.end())
       tighten(stated_priority_, static_cast<Priority>(name - priority_names.begin()));
   }
 }
 
-void Facts::read_baggage(std::string_view value, std::string& others) {
+void Facts::read_baggage(std::string_view value, std::string& others, std::string_view also_ours) {
   while (!value.empty()) {
-    const std::string_view member = pop_item(value, ',');
+    const std::string_view member = pop_member(value, ',');
     std::string_view rest = member;
-    const std::string_view key = pop_item(rest, '=');
+    const std::string_view key = pop_member(rest, '=');
     if (key == member_key) {
-      read_member(pop_item(rest, ';'));
-    } else if (!member.empty() && !imitates_ours(key)) {
-      others.append(others.empty() ? "" : ",").append(member);
+      read_member(pop_member(rest, ';'));
+      continue;
     }
+    const std::string name = as_decoded(key);
+    if (!member.empty() && name != member_key && (also_ours.empty() || name != also_ours))
+      others.append(others.empty() ? "" : ",").append(member);
   }
 }
 
@@ -76,7 +71,7 @@ void Facts::read_member(std::string_view value) {
   std::optional<std::uint64_t> issuer;
   std::optional<std::uint64_t> number;
   while (!value.empty()) {
-    const std::string_view part = pop_item(value, '.');
+    const std::string_view part = pop_member(value, '.');
     const std::string_view digits = part.substr(part.empty() ? 0 : 1);
     if (part.starts_with('t')) tighten_time(relayed_, digits);
     if (part.starts_with('r')) tighten_retries(retries_, digits);

@@ -34,8 +34,9 @@ class Facts {
   void read_timeout(std::string_view value);
   void read_retries(std::string_view value);
   void read_priority(std::string_view value);
-  /// Appends the members that are not ours to `others`, untouched, and drops any that could pass for ours.
-  void read_baggage(std::string_view value, std::string& others);
+  /// Appends the members that are not ours to `others`, untouched, and drops any that could pass for ours or
+  /// for `also_ours`.
+  void read_baggage(std::string_view value, std::string& others, std::string_view also_ours = {});
 
   /// The time left that the caller itself states. A hop of ours repeats its baggage's figure in the field,
   /// and that is not one.

@@ -2,15 +2,15 @@
 
 #include <array>
 
-#include "ballast/context/text.hpp"
+#include "ballast/core/text.hpp"
 
 namespace ballast::context {
 
 std::optional<TieValue> TieValue::read(std::string_view value) {
-  const auto id = whole_number(pop_item(value, ';'), 16);
-  const std::string_view role = pop_item(value, ';');
+  const auto id = whole_number(pop_member(value, ';'), 16);
+  const std::string_view role = pop_member(value, ';');
   if (!id || (role != "0" && role != "1")) return std::nullopt;
-  return TieValue{.id = *id, .follower = role == "1", .twin = pop_item(value, ';')};
+  return TieValue{.id = *id, .follower = role == "1", .twin = pop_member(value, ';')};
 }
 
 std::string TieValue::text() const {

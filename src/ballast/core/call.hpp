@@ -53,6 +53,14 @@ class Call : Pinned {
   [[nodiscard]] bool is_decided() const { return phase_ >= Phase::decided; }
   [[nodiscard]] Priority priority() const { return terms_.priority; }
 
+  /// Before the first `next`: has the call stop between the bulkhead and its first attempt, where its driver
+  /// can claim a key. So the stages shield the store, and nothing is claimed for a call that they refuse.
+  void use_gate();
+  [[nodiscard]] bool is_at_gate() const { return phase_ == Phase::at_gate; }
+  /// With `runs_until`, no timeout or caller's deadline ends the call before then.
+  void open_gate(std::optional<Instant> runs_until = {});
+  void shut_gate(Instant now) { decide(Reason::withheld, now); }
+
   /// An attempt counts as sent from its start, unless its driver reports this. Until `sent`, the connect
   /// timeout applies.
   void connecting(std::uint32_t attempt);
@@ -85,7 +93,17 @@ class Call : Pinned {
   void become_stream(Instant now);
 
  private:
-  enum class Phase : std::uint8_t { arriving, pacing, queueing, trying, decided, finished };
+  enum class Phase : std::uint8_t {
+    arriving,
+    nearing_gate,
+    pacing,
+    queueing,
+    at_gate,
+    let_in,
+    trying,
+    decided,
+    finished
+  };
 
   /// One attempt.
   struct Flight {
@@ -133,6 +151,8 @@ class Call : Pinned {
     std::uint32_t retries = 0;
     std::uint32_t counted_retries = 0;  // those that the chain's allowance pays for
     bool resendable = true;
+    bool has_gate = false;
+    bool runs_on = false;
     bool degraded = false;
     bool resent_on_new_connection = false;
     bool tie_unbroken = false;  // both copies may have run
@@ -160,6 +180,7 @@ class Call : Pinned {
   // call/admission.cpp: the stages before the first attempt
   Action arrive(Instant now);
   Action approach(Instant now);
+  bool pass_remaining_stages(Instant now);
   bool pass_rate_limit(Instant now);
   bool pass_tenants_rate_limit(Instant now);
   bool take_turn(RateLimiter& limiter, Instant now);
@@ -204,6 +225,7 @@ class Call : Pinned {
   // call/retry.cpp: what follows a failure
   void follow_up(const Outcome& outcome, Instant now);
   [[nodiscard]] bool may_resend_for_free(const Outcome& outcome);
+  [[nodiscard]] bool may_wait_for_key(const Outcome& outcome);
   [[nodiscard]] std::optional<NoRetry> objection(const Outcome& outcome, Duration wait, Instant now);
   [[nodiscard]] bool has_retry_token(Instant now);
   [[nodiscard]] bool spend_retry_token(Instant now);

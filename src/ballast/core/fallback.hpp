@@ -16,7 +16,7 @@ enum class Substitute : std::uint8_t {
 
 /// Whether a call that ended like this may be handed to such a fallback.
 [[nodiscard]] constexpr bool may_fall_back(const Ending& ending, Safety safety, Substitute substitute) {
-  if (is_healthy(ending.reason) || ending.reason == Reason::cancelled) return false;
+  if (is_healthy(ending.reason) || ending.reason >= Reason::cancelled) return false;
   if (safety == Safety::read_only) return true;
   switch (substitute) {
     case Substitute::answer: return false;

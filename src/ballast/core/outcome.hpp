@@ -33,6 +33,8 @@ struct Outcome {
   /// The endpoint's own sidecar refused. That says nothing of the other endpoints, and only as much of this
   /// one as the reason does.
   bool turned_away = false;
+  /// An earlier request with the same idempotency key still runs, and asking again will give its result.
+  bool key_in_progress = false;
   /// The least wait that the dependency asked for.
   Duration retry_after{};
 
@@ -45,6 +47,9 @@ struct Outcome {
   }
   [[nodiscard]] static constexpr Outcome overloaded(Duration wait = {}) {
     return {.reason = Reason::overloaded, .transient = true, .retry_after = wait};
+  }
+  [[nodiscard]] static constexpr Outcome in_progress() {
+    return {.reason = Reason::caller_fault, .transient = true, .key_in_progress = true};
   }
   [[nodiscard]] static constexpr Outcome timed_out() {
     return {.reason = Reason::timeout, .transient = true};

@@ -27,11 +27,14 @@ enum class Reason : std::uint8_t {
   fallback_forced,   ///< An operator has sent calls straight to the fallback.
   // The caller left, or a tied twin started first.
   cancelled,
+  // Its idempotency key, one-time token or fencing token stopped it at the gate.
+  withheld,
 };
 
-inline constexpr auto reason_names = std::to_array<std::string_view>(
-    {"ok", "caller-fault", "overloaded", "failed", "timeout", "unreachable", "connection-lost",
-     "rate-limited", "breaker-open", "bulkhead-full", "out-of-resources", "fallback-forced", "cancelled"});
+inline constexpr auto reason_names =
+    std::to_array<std::string_view>({"ok", "caller-fault", "overloaded", "failed", "timeout", "unreachable",
+                                     "connection-lost", "rate-limited", "breaker-open", "bulkhead-full",
+                                     "out-of-resources", "fallback-forced", "cancelled", "withheld"});
 
 [[nodiscard]] constexpr std::string_view name_of(Reason reason) {
   return reason_names.at(std::to_underlying(reason));

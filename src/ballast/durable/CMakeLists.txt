@@ -5,6 +5,7 @@ ballast_layer(durable USES ballast::sql Threads::Threads HIDES OpenSSL::Crypto S
   digest.cpp
   fence.cpp
   keys/claim.cpp
+  keys/records.cpp
   keys/steps.cpp
   message.cpp
   presence.cpp
@@ -13,3 +14,5 @@ ballast_layer(durable USES ballast::sql Threads::Threads HIDES OpenSSL::Crypto S
   store.cpp
   sweeper.cpp
   tokens.cpp)
+
+add_subdirectory(leases)

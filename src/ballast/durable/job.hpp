@@ -32,8 +32,10 @@ using OnAnswer = std::move_only_function<void(Answer<T>)>;
 /// Each kind of step has its own, which is its place within a transaction. Since every process takes its
 /// locks in this order, they do not deadlock.
 enum class Rank : std::uint8_t {
-  claim_key,
   find_key,
+  issue_token,
+  // Those above only read.
+  claim_key,
   spend_token,
   enter_fence,
   enqueue,

@@ -139,7 +139,7 @@ void Store::commit_group(Jobs steps) {
   for (const std::unique_ptr<Job>& step : steps) order.push_back(step.get());
   std::ranges::stable_sort(order, {}, &Job::rank);
   const bool writes =
-      beats || std::ranges::any_of(order, [](const Job* job) { return job->rank != Rank::find_key; });
+      beats || std::ranges::any_of(order, [](const Job* job) { return job->rank >= Rank::claim_key; });
 
   const std::optional<Failure> failure =
       transact(writes ? sql::Access::write : sql::Access::read, [&](sql::Connection& connection) {

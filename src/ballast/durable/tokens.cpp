@@ -47,10 +47,16 @@ sql::Bytes id_of(std::string_view token) { return {token.substr(0, id_digits)}; 
 }  // namespace
 
 std::string issue_token(sql::Connection& connection, std::string_view purpose, Duration ttl) {
+  return run_step(connection, IssueToken{.purpose = std::string{purpose}, .ttl = ttl});
+}
+
+void IssueToken::run(sql::Connection& connection, std::span<IssueToken* const> steps) {
   const Signer signer{connection};
-  const std::string expiry = std::to_string(signer.now + sql::in_milliseconds(ttl));
-  return signer.sign(purpose,
-                     Digest::random().hex() + std::string(expiry_digits - expiry.size(), '0') + expiry);
+  for (IssueToken* step : steps) {
+    const std::string expiry = std::to_string(signer.now + sql::in_milliseconds(step->ttl));
+    step->result = signer.sign(
+        step->purpose, Digest::random().hex() + std::string(expiry_digits - expiry.size(), '0') + expiry);
+  }
 }
 
 void SpendToken::run(sql::Connection& connection, std::span<SpendToken* const> steps) {

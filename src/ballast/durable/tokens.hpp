@@ -15,6 +15,15 @@ namespace ballast::durable {
 /// 80 hexadecimal digits, good for that `purpose` alone. It needs only read access.
 [[nodiscard]] std::string issue_token(sql::Connection& connection, std::string_view purpose, Duration ttl);
 
+struct IssueToken {
+  static constexpr Rank rank = Rank::issue_token;
+  static void run(sql::Connection& connection, std::span<IssueToken* const> steps);
+
+  std::string purpose;
+  Duration ttl{};
+  std::string result{};
+};
+
 /// The table's unique constraint decides which of several uses spends it.
 struct SpendToken {
   static constexpr Rank rank = Rank::spend_token;

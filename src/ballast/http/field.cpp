@@ -32,6 +32,8 @@ constexpr auto names = std::to_array<Name>({
     {.text = "ballast-retries", .known = Known::ballast_retries},
     {.text = "ballast-priority", .known = Known::ballast_priority},
     {.text = "ballast-tie", .known = Known::ballast_tie},
+    {.text = "ballast-step", .known = Known::ballast_step},
+    {.text = "ballast-fence", .known = Known::ballast_fence},
     {.text = "baggage", .known = Known::baggage},
 });
 
@@ -89,19 +91,6 @@ Known recognise(std::string_view name) {
 
 bool same_token(std::string_view one, std::string_view other) {
   return std::ranges::equal(one, other, [](char a, char b) { return a == b || lower(a) == lower(b); });
-}
-
-std::string_view trimmed(std::string_view text) {
-  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::string_view pop_member(std::string_view& list, char separator) {
-  const std::string_view member = list.substr(0, list.find(separator));
-  list.remove_prefix(std::min(list.size(), member.size() + 1));
-  return trimmed(member);
 }
 
 }  // namespace ballast::http

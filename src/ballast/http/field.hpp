@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "ballast/core/text.hpp"
+
 namespace ballast::http {
 
 /// The fields that some code looks for. A name is recognised once, when it is parsed.
@@ -31,6 +33,8 @@ enum class Known : std::uint8_t {
   ballast_retries,
   ballast_priority,
   ballast_tie,
+  ballast_step,
+  ballast_fence,
   baggage,
 };
 
@@ -50,10 +54,5 @@ using Fields = std::span<const Field>;
 
 /// Whether two texts are equal but for the case of ASCII letters.
 [[nodiscard]] bool same_token(std::string_view one, std::string_view other);
-
-[[nodiscard]] std::string_view trimmed(std::string_view text);
-
-/// Removes the first member from a list such as "a, b", and returns it trimmed. It may be empty.
-std::string_view pop_member(std::string_view& list, char separator = ',');
 
 }  // namespace ballast::http

@@ -29,7 +29,21 @@ ballast_layer(sidecar
     hops/peers.cpp
     hops/tickets.cpp
     hops/ties.cpp
+    json_values.cpp
     log.cpp
+    once/credentials.cpp
+    once/desk.cpp
+    once/durables.cpp
+    once/errand.cpp
+    once/guard.cpp
+    once/held_write.cpp
+    once/orphans.cpp
+    once/reconciliation_log.cpp
+    once/refusal.cpp
+    once/respondent.cpp
+    once/steps.cpp
+    once/write_terms.cpp
+    once/writes.cpp
     path.cpp
     proxy/classify.cpp
     proxy/exchange.cpp
@@ -40,7 +54,7 @@ ballast_layer(sidecar
     proxy/upload.cpp
     run.cpp
     worker.cpp
-  USES ballast::config ballast::context ballast::http
+  USES ballast::config ballast::context ballast::durable ballast::http
   HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")
 ballast_optimise_whole(ballast_sidecar)

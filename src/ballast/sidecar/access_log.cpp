@@ -6,13 +6,11 @@
 #include <stdexcept>
 #include <system_error>
 
-#include <boost/json/serialize.hpp>
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/compile.h>
 #include <poll.h>
 
-#include "ballast/config/text.hpp"
+#include "ballast/sidecar/json_values.hpp"
 #include "ballast/sidecar/log.hpp"
 
 namespace ballast::sidecar {
@@ -31,36 +29,16 @@ int open_for_appending(const std::string& destination) {
   return ::open(destination.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0640);
 }
 
-std::string json_text(std::string_view text) {
-  return text.empty() ? "null" : boost::json::serialize(boost::json::string_view{text});
-}
-
-/// A client's bytes need not be UTF-8, so all beyond ASCII are spelt as in a URL.
-std::string json_bytes(std::string_view bytes) {
-  std::string ascii;
-  for (const char byte : bytes) {
-    if (static_cast<unsigned char>(byte) < 0x7F) {
-      ascii += byte;
-    } else {
-      ascii += config::escaped("%", byte);
-    }
-  }
-  return json_text(ascii);
-}
-
 void format_line(fmt::memory_buffer& line, const JournalEntry& entry) {
-  using std::chrono::system_clock;
-  const auto now = std::chrono::floor<std::chrono::milliseconds>(system_clock::now());
   const http::Head* request = entry.request;
   const auto micros = std::chrono::floor<std::chrono::microseconds>(entry.took).count();
-  fmt::format_to(fmt::appender{line}, R"({{"time":"{:%FT%T}.{:03}Z")",
-                 fmt::gmtime(system_clock::to_time_t(now)), now.time_since_epoch().count() % 1000);
   fmt::format_to(fmt::appender{line},
-                 FMT_COMPILE(R"(,"dependency":{},"route":{},"method":{},"path":{},"status":{},"reason":"{}")"
+                 FMT_COMPILE(R"({{"time":{},"dependency":{},"route":{},"method":{},"path":{})"
+                             R"(,"status":{},"reason":"{}")"
                              R"(,"executed":"{}","attempts":{},"endpoint":{},"degraded":{})"
                              R"(,"duration_ms":{}.{:03},"request_bytes":{},"reply_bytes":{}}})"
                              "\n"),
-                 json_text(entry.dependency), json_text(entry.route),
+                 json_now(), json_text(entry.dependency), json_text(entry.route),
                  json_bytes(request != nullptr ? request->method : ""),
                  json_bytes(request != nullptr ? request->path() : ""), entry.status, entry.reason,
                  name_of(entry.executed), entry.attempts, json_text(entry.endpoint),

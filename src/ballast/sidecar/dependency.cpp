@@ -9,12 +9,18 @@
 
 namespace ballast::sidecar {
 
-Dependency::Dependency(const config::Dependency& config, bool inbound, Tickets* tickets)
-    : config_{config}, inbound_{inbound}, tickets_{tickets} {
-  const auto policy_of = [inbound](const config::Rules& rules, std::string name) {
+Dependency::Dependency(const config::File& file, const config::Dependency& config, Tickets* tickets,
+                       Durables* durables)
+    : file_{file},
+      config_{config},
+      inbound_{file.inbound && &*file.inbound == &config},
+      tickets_{tickets},
+      durables_{durables},
+      name_in_store_{inbound_ ? file.service : file.service + "/" + config.name} {
+  const auto policy_of = [this](const config::Rules& rules, std::string name) {
     PolicySettings policy = rules.policy;
     policy.name = std::move(name);
-    if (inbound) policy.reserve = {};  // the service gets all the time, and is told to leave some
+    if (inbound_) policy.reserve = {};  // the service gets all the time, and is told to leave some
     return policy;
   };
   Route& unmatched = routes_.emplace_back(config::Route{.rules = config.rules},

@@ -11,8 +11,11 @@
 #include "ballast/net/address.hpp"
 #include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/hops/ties.hpp"
+#include "ballast/sidecar/once/counts.hpp"
 
 namespace ballast::sidecar {
+
+class Durables;
 
 /// One set of rules, and the live state of the calls that follow them.
 struct Route {
@@ -21,6 +24,8 @@ struct Route {
   const bool keeps_copies = std::ranges::any_of(config.rules.fallback, [](const config::Fallback& fallback) {
     return std::holds_alternative<config::StaleCopy>(fallback);
   });
+  const bool guards_writes =
+      config.rules.idempotency.enabled || config.rules.fence.enabled || config.rules.one_time_token.enabled;
   Pipeline pipeline;
 
   Route(config::Route settings, PolicySettings policy, Listener listener)
@@ -36,13 +41,20 @@ struct Route {
 /// A dependency, or the service itself. All workers share it.
 class Dependency : Pinned {
  public:
-  /// `config` and `tickets` must outlive it. There are tickets only if a service both serves and calls.
-  Dependency(const config::Dependency& config, bool inbound, Tickets* tickets);
+  /// All must outlive it. There are tickets only if a service both serves and calls.
+  Dependency(const config::File& file, const config::Dependency& config, Tickets* tickets,
+             Durables* durables);
 
+  [[nodiscard]] const config::File& file() const { return file_; }
   [[nodiscard]] const config::Dependency& config() const { return config_; }
   [[nodiscard]] bool is_inbound() const { return inbound_; }
   [[nodiscard]] bool trusts(const net::Ip& caller) const;
   [[nodiscard]] Tickets* tickets() { return tickets_; }
+  /// Null if the file names no store.
+  [[nodiscard]] Durables* durables() { return durables_; }
+  /// What its keys, tokens and queue are filed under in the store.
+  [[nodiscard]] const std::string& name_in_store() const { return name_in_store_; }
+  [[nodiscard]] WriteCounts& writes() { return writes_; }
   [[nodiscard]] Ties& ties() { return ties_; }
   /// Null unless a route keeps stale copies.
   [[nodiscard]] StaleStore* copies() { return copies_.get(); }
@@ -57,9 +69,13 @@ class Dependency : Pinned {
  private:
   Route& match(std::string_view method, std::string_view target);
 
+  const config::File& file_;
   const config::Dependency& config_;
   bool inbound_;
   Tickets* tickets_;
+  Durables* durables_;
+  std::string name_in_store_;
+  WriteCounts writes_;
   Ties ties_;
   std::unique_ptr<StaleStore> copies_;
   std::deque<Route> routes_;

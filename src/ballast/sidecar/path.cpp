@@ -1,36 +1,15 @@
 #include "ballast/sidecar/path.hpp"
 
-#include <charconv>
 #include <filesystem>
+
+#include "ballast/core/text.hpp"
 
 namespace ballast::sidecar {
 
-namespace {
-
-std::string decoded(std::string_view path, bool slashes_too) {
-  std::string text;
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    auto byte = static_cast<unsigned char>(path[i]);
-    if (path[i] == '%' && i + 2 < path.size()) {
-      const std::string_view digits = path.substr(i + 1, 2);
-      unsigned char escaped = 0;
-      if (std::from_chars(digits.begin(), digits.end(), escaped, 16).ptr == digits.end() &&
-          (slashes_too || escaped != '/')) {
-        byte = escaped;
-        i += 2;
-      }
-    }
-    text.push_back(static_cast<char>(byte));
-  }
-  return text;
-}
-
-}  // namespace
-
-std::string literal_path(std::string_view path) { return decoded(path, false); }
+std::string literal_path(std::string_view path) { return percent_decoded(path, "/"); }
 
 std::string resolved_path(std::string_view path) {
-  return std::filesystem::path{decoded(path, true)}.lexically_normal().native();
+  return std::filesystem::path{percent_decoded(path)}.lexically_normal().native();
 }
 
 bool is_plain_path(std::string_view path) {

@@ -13,6 +13,7 @@
 #include "ballast/sidecar/admin/port.hpp"
 #include "ballast/sidecar/crew.hpp"
 #include "ballast/sidecar/log.hpp"
+#include "ballast/sidecar/once/durables.hpp"
 #include "ballast/sidecar/seed.hpp"
 
 namespace ballast::sidecar {
@@ -78,7 +79,7 @@ admin::Guard guard_for(std::span<const net::Descriptor> sockets, const config::F
   return guard;
 }
 
-/// What is left is to flush the logs, and a reader who has stopped reading must not keep the process alive.
+/// What is left is to flush the logs and the store, and one that has stopped must not keep the process alive.
 void limit_exit() {
   std::signal(SIGALRM, [](int /*number*/) { std::_Exit(EXIT_SUCCESS); });
   ::alarm(exit_limit_seconds);
@@ -112,10 +113,11 @@ void run(const config::File& file) {
   std::optional<Tickets> tickets;
   if (file.inbound && !file.dependencies.empty()) tickets.emplace(fresh_seed());
   Tickets* const shared = tickets ? &*tickets : nullptr;
+  const auto durables = file.store ? std::make_unique<Durables>(file) : nullptr;
   Dependencies dependencies;
-  if (file.inbound) dependencies.emplace_back(*file.inbound, true, shared);
+  if (file.inbound) dependencies.emplace_back(file, *file.inbound, shared, durables.get());
   for (const config::Dependency& dependency : file.dependencies)
-    dependencies.emplace_back(dependency, false, shared);
+    dependencies.emplace_back(file, dependency, shared, durables.get());
 
   const auto access_log = file.access_log ? std::make_unique<AccessLog>(*file.access_log) : nullptr;
   admin::Switchboard switchboard{loop, dependencies};
@@ -123,6 +125,7 @@ void run(const config::File& file) {
                            .dependencies = dependencies,
                            .switchboard = switchboard,
                            .access_log = access_log.get(),
+                           .durables = durables.get(),
                            .threads = file.threads.value_or(uv_available_parallelism()),
                            .started = loop.now()};
 

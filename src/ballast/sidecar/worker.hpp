@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "ballast/http/server.hpp"
+#include "ballast/sidecar/once/orphans.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
 
 namespace ballast::sidecar {
@@ -25,11 +26,12 @@ class Worker : Pinned {
   void adopt(net::Descriptor connection, std::size_t dependency) {
     server_->adopt(std::move(connection), proxies_[dependency]);
   }
-  void drain(std::function<void()> on_empty) { server_->drain(std::move(on_empty)); }
+  void drain(std::function<void()> on_empty);
 
  private:
   net::Loop loop_;
   std::deque<Proxy> proxies_;
+  Orphans orphans_{loop_};
   std::optional<http::Server> server_;
   std::jthread thread_;
 };

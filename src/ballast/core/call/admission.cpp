@@ -10,15 +10,38 @@ namespace ballast {
   return wind_down(now);
 }
 
-/// For a call that waits for its turn or for a permit.
+/// For a call that waits for its turn, for a permit or at the gate.
 [[gnu::noinline]] Action Call::approach(Instant now) {
   if (now >= deadline()) {
     decide(Reason::timeout, now);
-  } else if (phase_ == Phase::pacing ? now >= due_ && pass_breaker(now) && pass_bulkhead(now)
-                                     : wait_for_permit(now)) {
-    return enter(now);
+  } else if (pass_remaining_stages(now)) {
+    if (!extras_ || !std::exchange(extras_->has_gate, false)) return enter(now);
+    phase_ = Phase::at_gate;
+    due_ = never;
   }
   return wind_down(now);
+}
+
+bool Call::pass_remaining_stages(Instant now) {
+  switch (phase_) {
+    case Phase::nearing_gate: return pass_rate_limit(now) && pass_breaker(now) && pass_bulkhead(now);
+    case Phase::pacing: return now >= due_ && pass_breaker(now) && pass_bulkhead(now);
+    case Phase::queueing: return wait_for_permit(now);
+    default: return phase_ == Phase::let_in;
+  }
+}
+
+void Call::use_gate() {
+  extras().has_gate = true;
+  phase_ = Phase::nearing_gate;
+}
+
+void Call::open_gate(std::optional<Instant> runs_until) {
+  phase_ = Phase::let_in;
+  if (!runs_until) return;
+  extras().runs_on = true;
+  own_deadline_ = *runs_until;
+  terms_.deadline = never;
 }
 
 bool Call::pass_rate_limit(Instant now) {

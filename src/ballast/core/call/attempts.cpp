@@ -90,6 +90,7 @@ void Call::take_off(Flight& flight, Instant now) {
   AttemptPlan& plan = flight.plan;
   more.busy_since = now;
   plan.fresh_connection = plan.number > 1;
+  if (more.runs_on) plan.deadline = deadline();
   if (terms_.safety == Safety::write) {  // it keeps no retries, so its own come out of those that it lends
     plan.retries_lent -=
         static_cast<std::uint8_t>(std::min<std::uint32_t>(plan.retries_lent, more.counted_retries));

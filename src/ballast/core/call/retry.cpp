@@ -9,6 +9,7 @@ namespace {
 constexpr double p99s_per_attempt = 1.5;
 /// Below this, an attempt would be cut for the noise of timers and schedulers.
 constexpr Duration shortest_adaptive_timeout = std::chrono::milliseconds{10};
+constexpr Duration shortest_wait_for_key = std::chrono::milliseconds{20};
 
 /// An attempt that never left put no load on the dependency.
 bool added_no_load(const Outcome& outcome) {
@@ -25,6 +26,9 @@ void Call::follow_up(const Outcome& outcome, Instant now) {
   Duration wait{};
   if (may_resend_for_free(outcome)) {
     more.resent_on_new_connection |= outcome.stale_connection;
+  } else if (may_wait_for_key(outcome)) {
+    wait = std::max(more.backoff.next(pipeline_.settings().retry, random_), shortest_wait_for_key);
+    if (after(now, wait) >= deadline()) return refuse_retry(NoRetry::deadline, now);
   } else {
     const bool moves_on = outcome.turned_away && pipeline_.balancer_ != nullptr &&
                           more.visits.size() < pipeline_.balancer_->size();
@@ -51,6 +55,12 @@ bool Call::may_resend_for_free(const Outcome& outcome) {
   }
   return added_no_load(outcome) && pipeline_.balancer_ != nullptr &&
          more.visits.leaves_any_of(pipeline_.balancer_->size());
+}
+
+/// Asking after a key runs nothing, so it spends neither attempts nor budget.
+bool Call::may_wait_for_key(const Outcome& outcome) {
+  return outcome.key_in_progress && terms_.safety != Safety::write && extras().resendable &&
+         pipeline_.settings().retry.enabled;
 }
 
 /// Why no retry may follow this outcome, whatever the budget holds.

@@ -25,8 +25,8 @@ bool is_same_secret(std::string_view offered, std::string_view secret) {
 
 bool bears_token(const http::Head& request, std::string_view token) {
   std::string_view credentials = request.value_of("Authorization");
-  return http::same_token(http::pop_member(credentials, ' '), "Bearer") &&
-         is_same_secret(http::trimmed(credentials), token);
+  return http::same_token(pop_member(credentials, ' '), "Bearer") &&
+         is_same_secret(trimmed(credentials), token);
 }
 
 /// A browser sets these fields itself, and no page can change them.
@@ -42,7 +42,7 @@ bool is_from_another_origin(const http::Head& request) {
 /// A page can send this type to another origin only after a preflight, which is never granted.
 bool has_json(const http::Head& request) {
   std::string_view type = request.value_of("Content-Type");
-  return http::same_token(http::pop_member(type, ';'), "application/json");
+  return http::same_token(pop_member(type, ';'), "application/json");
 }
 
 }  // namespace

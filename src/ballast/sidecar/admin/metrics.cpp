@@ -156,6 +156,24 @@ constexpr auto endpoint_metrics = std::to_array<Metric<EndpointView>>({
     {gauge, "endpoint_cost_seconds", "The estimate by which it is chosen; a bad reply counts as slow.",
      [](auto& endpoint, auto& out) { out.add(endpoint.status.latency); }},
 });
+
+constexpr auto store_metrics = std::to_array<Metric<StoreView>>({
+    {gauge, "store_up", "1 unless the last transaction or attempt to connect failed.",
+     [](auto& store, auto& out) { out.add(!store.status.failure); }},
+    {counter, "store_transactions_total", "Transactions that were committed.",
+     [](auto& store, auto& out) { out.add(store.status.transactions); }},
+    {counter, "store_failures_total", "Transactions that failed.",
+     [](auto& store, auto& out) { out.add(store.status.failures); }},
+    {gauge, "store_owed_steps", "Results and releases that are still to be stored.",
+     [](auto& store, auto& out) { out.add(store.status.owed); }},
+    {gauge, "keys_unknown", "The service's keys whose outcome is unknown, as last counted in the store.",
+     [](auto& store, auto& out) { out.add(store.unknown_keys); }},
+});
+
+constexpr auto write_metrics = std::to_array<Metric<WriteCounts::Values>>({
+    {counter, "writes_total", "Writes with a key, token or fence, by what became of them.",
+     [](auto& counts, auto& out) { out.add_each(counts, "result", WriteCounts::names); }},
+});
 // clang-format on
 // NOLINTEND(modernize-use-designated-initializers)
 
@@ -206,6 +224,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   Labelled<BulkheadStatus> bulkheads;
   Labelled<TenantTableStatus> tenants;
   Labelled<EndpointView> endpoints;
+  Labelled<WriteCounts::Values> writes;
   for (Dependency& dependency : overview.dependencies) {
     const std::string& name = dependency.config().name;
     const Snapshot snapshot{dependency, now};
@@ -217,6 +236,8 @@ std::string metrics_text(const Overview& overview, Instant now) {
       if (metrics.bulkhead) bulkheads.emplace_back(labels, *metrics.bulkhead);
       if (metrics.tenants) tenants.emplace_back(labels, *metrics.tenants);
     }
+    if (std::ranges::any_of(dependency.routes(), &Route::guards_writes))
+      writes.emplace_back(Labels{{.name = "dependency", .value = name}}, dependency.writes().values());
     for (const EndpointView& endpoint : snapshot.endpoints) {
       endpoints.emplace_back(labels_of(name, "endpoint", endpoint.address), endpoint);
     }
@@ -231,6 +252,8 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, tenant_metrics, tenants);
   write(out, override_metrics, labelled(overview.switchboard.overrides(now)));
   write(out, endpoint_metrics, endpoints);
+  write(out, write_metrics, writes);
+  if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
   return std::move(out).str();
 }
 

@@ -3,6 +3,7 @@
 #include "ballast/sidecar/access_log.hpp"
 #include "ballast/sidecar/admin/switchboard.hpp"
 #include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/once/durables.hpp"
 
 namespace ballast::sidecar::admin {
 
@@ -13,6 +14,8 @@ struct Overview {
   Switchboard& switchboard;
   /// Null if there is none.
   const AccessLog* access_log = nullptr;
+  /// Null if the file names no store.
+  Durables* durables = nullptr;
   unsigned threads = 0;
   Instant started{};
   bool stopping = false;

@@ -108,6 +108,17 @@ json::value describe(const Override& held) {
           {"seconds_left", held.left == forever ? nullptr : describe(held.left)}};
 }
 
+json::value describe(const StoreView& store) {
+  const auto& [failure, transactions, failures, owed] = store.status;
+  return {{"location", store.name},
+          {"up", !failure},
+          {"failure", failure ? json::value(failure->message) : nullptr},
+          {"transactions", transactions},
+          {"failures", failures},
+          {"owed_steps", owed},
+          {"unknown_keys", store.unknown_keys ? json::value(*store.unknown_keys) : nullptr}};
+}
+
 template <class Item>
 json::array describe_all(const std::vector<Item>& items) {
   json::array all;
@@ -140,6 +151,7 @@ std::string status_json(const Overview& overview, Instant now) {
       {"ready", !overview.stopping},
       {"uptime_seconds", std::chrono::floor<std::chrono::seconds>(between(overview.started, now)).count()},
       {"threads", overview.threads},
+      {"store", overview.durables != nullptr ? describe(overview.durables->view()) : nullptr},
       {"dependencies", std::move(dependencies)},
       {"switches", describe_all(overview.switchboard.overrides(now))}};
   return json::serialize(status) + '\n';

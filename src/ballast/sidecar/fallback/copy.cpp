@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ballast/context/text.hpp"
+#include "ballast/core/text.hpp"
 #include "ballast/sidecar/fallback/key.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
 
@@ -20,7 +20,7 @@ std::string list_in(const http::Head& head, std::string_view name) {
 }
 
 std::optional<Duration> seconds_in(std::string_view text) {
-  const auto count = context::whole_number(text);
+  const auto count = whole_number(text);
   if (!count) return std::nullopt;
   return scaled(std::chrono::seconds{1}, static_cast<double>(*count));
 }
@@ -41,8 +41,8 @@ class CacheControl {
  private:
   [[nodiscard]] std::optional<std::string_view> argument(std::string_view directive) const {
     for (std::string_view unread = list_; !unread.empty();) {
-      std::string_view member = http::pop_member(unread);
-      if (!http::same_token(http::pop_member(member, '='), directive)) continue;
+      std::string_view member = pop_member(unread);
+      if (!http::same_token(pop_member(member, '='), directive)) continue;
       const bool quoted = member.size() >= 2 && member.starts_with('"') && member.ends_with('"');
       return quoted ? member.substr(1, member.size() - 2) : member;
     }
@@ -61,7 +61,7 @@ bool has_any(const http::Head& head, std::initializer_list<std::string_view> nam
 /// Fields that do not reach the endpoint as the caller wrote them cannot be compared.
 bool can_honour(std::string_view vary) {
   while (!vary.empty()) {
-    const std::string_view name = http::pop_member(vary);
+    const std::string_view name = pop_member(vary);
     const http::Known known = http::recognise(name);
     const bool ours = known >= http::Known::ballast_timeout && known <= http::Known::ballast_tie;
     if (name == "*" || ours || http::is_hop_by_hop(known)) return false;
@@ -96,7 +96,7 @@ std::optional<Copy> Copy::of(const http::Head& reply, const http::Head& request,
             .phrase = std::string{reply.phrase},
             .length = reply.length,
             .has_body = reply.has_body,
-            .first_age = seconds_in(http::pop_member(ages)).value_or(Duration{}),
+            .first_age = seconds_in(pop_member(ages)).value_or(Duration{}),
             .expires_at_age = control.expires_at_age(),
             .vary = list_in(reply, "Vary")};
   if (!can_honour(copy.vary) || copy.first_age >= copy.expires_at_age) return std::nullopt;

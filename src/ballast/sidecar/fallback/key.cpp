@@ -63,7 +63,7 @@ std::string variant_of(const http::Head& request, std::string_view vary) {
   std::string variant;
   for (const http::Field& field : request.fields) {
     for (std::string_view names = vary; !names.empty();) {
-      const std::string_view name = http::pop_member(names);
+      const std::string_view name = pop_member(names);
       if (!http::same_token(name, field.name)) continue;
       append_part(variant, name);
       append_part(variant, field.value);

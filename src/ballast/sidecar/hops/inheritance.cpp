@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ballast/sidecar/fields.hpp"
+
 namespace ballast::sidecar {
 namespace {
 
@@ -22,13 +24,16 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
       case http::Known::ballast_retries: facts.read_retries(field.value); break;
       case http::Known::ballast_priority: facts.read_priority(field.value); break;
       case http::Known::ballast_tie: tie = context::TieValue::read(field.value); break;
-      case http::Known::baggage: facts.read_baggage(field.value, baggage); break;
+      case http::Known::baggage: facts.read_baggage(field.value, baggage, key_member); break;
       default: break;
     }
   }
-  std::erase_if(fields, is_ours);
-
   trusted = dependency.trusts(caller.peer());
+  // The service may check a fencing token itself, so it gets one that can be believed.
+  std::erase_if(fields, [this](const http::Field& field) {
+    return is_ours(field) && !(trusted && field.known == http::Known::ballast_fence);
+  });
+
   retries = facts.retries();
   priority = facts.priority(trusted);
   stated_deadline = after(now, facts.stated().value_or(forever));

@@ -4,6 +4,8 @@
 
 #include "ballast/context/tie.hpp"
 #include "ballast/http/retry_after.hpp"
+#include "ballast/sidecar/fields.hpp"
+#include "ballast/sidecar/proxy/problem.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -23,20 +25,26 @@ Safety safety_of(const http::Head& request, const config::Route& route) {
   const Idempotent rule = route.rules.idempotent;
   if (request.length.value_or(0) > route.rules.replay_limit) return Safety::write;  // it cannot be sent again
   if (rule == Idempotent::never && !route.read_only.value_or(false)) return Safety::write;
-  if (is_read(request, route)) return Safety::read_only;
-  if (rule == Idempotent::always || request.method == "PUT" || request.method == "DELETE")
+  // Even a read is not hedged with a key, since the copy would only be told that the first is in progress.
+  if (rule == Idempotent::keyed && !request.value_of(http::Known::idempotency_key).empty())
     return Safety::idempotent;
-  const http::Field* key = rule == Idempotent::keyed ? request.find(http::Known::idempotency_key) : nullptr;
-  return key != nullptr && !key->value.empty() ? Safety::idempotent : Safety::write;
+  if (is_read(request, route)) return Safety::read_only;
+  const bool repeatable = rule == Idempotent::always || request.method == "PUT" || request.method == "DELETE";
+  return repeatable ? Safety::idempotent : Safety::write;
 }
 
 Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
   if (reply.status < 400) return Outcome::success();
+  // It would be the same again, and says nothing of how the dependency is now.
+  if (reply.value_of(replayed_field) == "true") return Outcome::caller_fault();
+  const std::string_view reason = reply.value_of(http::Known::ballast_reason);
+  if (reason == key_in_progress.reason && rules.idempotent == config::Idempotent::keyed)
+    return Outcome::in_progress();
+
   const bool listed = std::ranges::find(rules.retry_statuses, reply.status) != rules.retry_statuses.end();
   Outcome outcome{.reason = Reason::caller_fault, .transient = listed};
   if (reply.status == 429) outcome.reason = Reason::overloaded;
   if (reply.status >= 500) outcome.reason = reply.status == 504 ? Reason::timeout : Reason::failed;
-  const std::string_view reason = reply.value_of(http::Known::ballast_reason);
   // A sidecar that sheds one priority or tenant is not failing, and must not open the breaker for the rest.
   if (reason == name_of(Reason::bulkhead_full)) outcome.reason = Reason::overloaded;
   outcome.turned_away =
@@ -63,7 +71,7 @@ bool is_event_stream(const http::Head& reply) {
   const http::Field* type = reply.length ? nullptr : reply.find(http::Known::content_type);
   if (type == nullptr) return false;
   std::string_view value = type->value;
-  return http::same_token(http::pop_member(value, ';'), "text/event-stream");
+  return http::same_token(pop_member(value, ';'), "text/event-stream");
 }
 
 }  // namespace ballast::sidecar

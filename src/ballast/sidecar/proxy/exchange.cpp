@@ -26,14 +26,17 @@ struct ExchangeMemory {
   net::Recycler<ExchangeMemory>{}(static_cast<ExchangeMemory*>(memory));
 }
 
-Exchange::Exchange(Proxy& proxy, http::ServerStream& caller)
+Exchange::Exchange(Proxy& proxy, Route& route, http::ServerStream& caller, Fallback fallback, Gate* gate)
     : proxy_{proxy},
       caller_{caller},
-      route_{proxy.dependency().route_for(caller.request().method, caller.request().target)},
+      route_{route},
       arrived_{proxy.loop().now()},
       request_{.caller = caller,
                .inherited = {caller, proxy.dependency(), arrived_},
-               .upload = {caller, route_.config.rules}} {
+               .upload = {caller, route_.config.rules},
+               .gate = gate},
+      fallback_{fallback} {
+  if (gate != nullptr) gate->add_baggage(request_.inherited.baggage);
   if (has_two_tenants(request_.head(), route_)) {
     phase_ = Phase::answering;
     answer_with(two_tenants);
@@ -57,16 +60,25 @@ std::optional<Instant> Exchange::advance(Instant now) {
   } else if (StandIn* reply = stand_in()) {
     due = reply->advance(route_.config.rules.idle_timeout, now);
   }
-  if (!due && proxy_.journal() != nullptr) note(now);
+  if (!due && proxy_.journal() != nullptr && request_.gate == nullptr) proxy_.journal()->note(entry(now));
   return due;
+}
+
+Fallbacks::Callee Exchange::first_callee() const {
+  const bool once = request_.gate != nullptr && request_.gate->allows_one_run();
+  return {
+      .proxy = &proxy_, .route = &route_, .handover = {.safety = once ? Safety::write : Safety::read_only}};
+}
+
+bool Exchange::may_fall_back(const Fallbacks::Callee& callee) const {
+  return fallback_ == Fallback::on && has_fallback(request_.head(), *callee.route, callee.handover);
 }
 
 void Exchange::call(const Fallbacks::Callee& callee, Instant now) {
   const auto& [proxy, route, handover] = callee;
   phase_ = Phase::calling;
   copyist_ = Copyist::of(request_, *route, proxy->dependency());
-  forwarding_.emplace(*proxy, *route, request_, has_fallback(request_.head(), *route, handover), handover,
-                      now);
+  forwarding_.emplace(*proxy, *route, request_, may_fall_back(callee), handover, now);
 }
 
 void Exchange::conclude_call(Instant now) {
@@ -80,7 +92,7 @@ void Exchange::conclude_call(Instant now) {
   }
   if (ending.attempts > 0) endpoint_ = forwarding_->endpoint();
   phase_ = Phase::answering;
-  if (ending.reason == Reason::cancelled) {
+  if (ending.reason == Reason::cancelled || ending.reason == Reason::withheld) {
     ending_.reason = ending.reason;
     if (const Problem* problem = forwarding_->cancellation()) answer_with(*problem);
     return;
@@ -100,7 +112,7 @@ void Exchange::conclude_call(Instant now) {
       fallbacks_->replace_first_reply(std::move(reply));
     }
     fallbacks_->call_failed(ending);
-  } else if (has_fallback(request_.head(), route_, {})) {
+  } else if (may_fall_back(first_callee())) {
     fallbacks_ = std::make_unique<Fallbacks>(request_, first_callee(), ending, std::move(reply));
   } else {
     return answer_from(std::move(reply), now);
@@ -161,28 +173,29 @@ void Exchange::pass_on(http::Head& reply) {
   }
 }
 
-void Exchange::note(Instant now) {
+JournalEntry Exchange::entry(Instant now) const {
+  const StandIn* reply = stand_in();
   Reason reason = ending_.reason;
+  std::uint64_t reply_bytes = reply_bytes_;
   if (relay_) {
     reason = relay_->cut_by().value_or(reason);
-    reply_bytes_ = relay_->reply_bytes();
-  } else if (const StandIn* reply = stand_in()) {
+    reply_bytes = relay_->reply_bytes();
+  } else if (reply != nullptr) {
     if (!reply->is_whole()) reason = Reason::cancelled;
-    status_ = reply->status();
-    reply_bytes_ = reply->bytes_sent();
+    reply_bytes = reply->bytes_sent();
   }
-  proxy_.journal()->note({.dependency = proxy_.dependency().config().name,
-                          .route = route_.config.match,
-                          .request = &caller_.request(),
-                          .status = status_,
-                          .reason = own_reason_.empty() ? name_of(reason) : own_reason_,
-                          .executed = ending_.executed,
-                          .attempts = ending_.attempts,
-                          .endpoint = endpoint_,
-                          .degraded = fallbacks_ ? fallbacks_->kind() : std::string_view{},
-                          .took = between(arrived_, now),
-                          .request_bytes = request_.upload.received(),
-                          .reply_bytes = reply_bytes_});
+  return {.dependency = proxy_.dependency().config().name,
+          .route = route_.config.match,
+          .request = &caller_.request(),
+          .status = reply != nullptr ? reply->status() : status_,
+          .reason = own_reason_.empty() ? name_of(reason) : own_reason_,
+          .executed = ending_.executed,
+          .attempts = ending_.attempts,
+          .endpoint = endpoint_,
+          .degraded = fallbacks_ ? fallbacks_->kind() : std::string_view{},
+          .took = between(arrived_, now),
+          .request_bytes = request_.upload.received(),
+          .reply_bytes = reply_bytes};
 }
 
 }  // namespace ballast::sidecar

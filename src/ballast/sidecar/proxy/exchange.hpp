@@ -14,13 +14,19 @@ namespace ballast::sidecar {
 /// the endpoint's reply, a fallback or a problem of Ballast's own.
 class Exchange final : public http::Handler {
  public:
-  Exchange(Proxy& proxy, http::ServerStream& caller);
+  /// With a `gate`, its owner answers a call that was withheld, and writes the journal.
+  Exchange(Proxy& proxy, Route& route, http::ServerStream& caller, Fallback fallback, Gate* gate = nullptr);
 
   // It is too large for the allocator's own cache of small blocks.
   static void* operator new(std::size_t size);
   static void operator delete(void* memory);
 
   [[nodiscard]] std::optional<Instant> advance(Instant now) override;
+
+  [[nodiscard]] const Ending& ending() const { return ending_; }
+  /// What has become of the request so far.
+  [[nodiscard]] JournalEntry entry(Instant now) const;
+  [[nodiscard]] bool was_cut() const { return relay_ && relay_->cut_by(); }
 
  private:
   enum class Phase : std::uint8_t { calling, falling_back, answering };
@@ -33,9 +39,9 @@ class Exchange final : public http::Handler {
   void answer_from(LastReply reply, Instant now);
   void answer_with(const Problem& problem);
   void pass_on(http::Head& reply);
-  void note(Instant now);
 
-  [[nodiscard]] Fallbacks::Callee first_callee() const { return {.proxy = &proxy_, .route = &route_}; }
+  [[nodiscard]] Fallbacks::Callee first_callee() const;
+  [[nodiscard]] bool may_fall_back(const Fallbacks::Callee& callee) const;
   [[nodiscard]] StandIn* stand_in() const { return fallbacks_ ? fallbacks_->stand_in() : nullptr; }
 
   Proxy& proxy_;
@@ -49,6 +55,7 @@ class Exchange final : public http::Handler {
   std::optional<Relay> relay_;
   Ending ending_;  // of the first call, with the attempts of those that followed it
   Phase phase_ = Phase::calling;
+  const Fallback fallback_;
 
   // For the journal:
   unsigned status_ = 0;

@@ -49,6 +49,7 @@ Forwarding::Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fa
       bell_{proxy.loop(), request.caller},
       call_{route.pipeline, terms_of(request, route, safety_, has_fallback, handover), *this, now,
             proxy.seed()} {
+  if (request.gate != nullptr) call_.use_gate();
   if (const auto& tie = request.inherited.tie; tie && proxy.peers().includes(tie->twin)) {
     tie_.emplace(proxy.dependency().ties(), *tie, bell_);
     if (tie->follower) held_until_ = after(now, followers_handicap);
@@ -66,7 +67,9 @@ bool Forwarding::advance(Instant now) {
   while (true) {
     const auto [kind, slot] = call_.next(now);
     switch (kind) {
-      case Action::Kind::wait: return false;
+      case Action::Kind::wait:
+        if (call_.is_at_gate() && pass_gate(now)) break;
+        return false;
       case Action::Kind::finish: return true;
       case Action::Kind::start_attempt:
         start(slot);
@@ -80,7 +83,20 @@ bool Forwarding::advance(Instant now) {
   }
 }
 
+/// Returns whether the gate has opened or shut.
+bool Forwarding::pass_gate(Instant now) {
+  Gate& gate = *request_.gate;
+  const Gate::State state = gate.ask(now);
+  if (state == Gate::State::shut) call_.shut_gate(now);
+  if (state == Gate::State::open) {
+    call_.open_gate(gate.runs_until());
+    if (gate.runs_until()) request_.inherited.stated_deadline = request_.inherited.relayed_deadline = never;
+  }
+  return state != Gate::State::waiting;
+}
+
 Instant Forwarding::next_wake() const {
+  if (call_.is_at_gate()) return std::min(call_.next_wake(), request_.gate->next_wake());
   if (held_until_ != Instant::min()) return held_until_;
   return std::min(call_.next_wake(), request_.upload.next_wake());
 }
@@ -164,6 +180,7 @@ void Forwarding::send_head(std::size_t slot, Instant now) {
                     .follower = plan.role == AttemptPlan::Role::tie_follower,
                     .twin = rules.policy.endpoints[tie.twin_endpoint]});
   }
+  if (request_.gate != nullptr) request_.gate->sending();
   leg.stream->send(request_.head(), onward.fields());
 }
 
@@ -190,6 +207,7 @@ void Forwarding::send_body(std::size_t slot, Instant now) {
 void Forwarding::conclude(std::size_t slot, Instant now) {
   Leg leg = std::exchange(legs_[slot], {});
   leg.stub.answered();
+  if (request_.gate != nullptr) request_.gate->answered(*leg.reply);
   request_.upload.stop_waiting(now);
   if (call_.plan(slot).is_tied() && is_tie_lost(*leg.reply)) {
     read_whole(*leg.stream);

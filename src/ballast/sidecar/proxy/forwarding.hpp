@@ -52,6 +52,7 @@ class Forwarding final : Waker, Pinned {
   void wake() noexcept override { bell_.ring(); }
 
   void cancel(const Problem& problem, Instant now);
+  [[nodiscard]] bool pass_gate(Instant now);
   void start(std::size_t slot);
   void tend(std::size_t slot, Instant now);
   [[nodiscard]] bool beats_twin();

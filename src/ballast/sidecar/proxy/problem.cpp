@@ -1,11 +1,11 @@
 #include "ballast/sidecar/proxy/problem.hpp"
 
-#include <array>
-
+#include <boost/container/small_vector.hpp>
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "ballast/http/status.hpp"
+#include "ballast/sidecar/fields.hpp"
 
 namespace ballast::sidecar {
 
@@ -39,7 +39,7 @@ Problem problem_for(const http::Rejection& rejection) {
 }
 
 std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
-                   Duration retry_after) {
+                   Duration retry_after, http::Fields extra) {
   // In buffers on the stack, because refusing must stay cheap when every call is refused.
   fmt::memory_buffer body;
   fmt::format_to(fmt::appender{body},
@@ -51,15 +51,16 @@ std::size_t report(http::ServerStream& caller, const Problem& problem, Executed 
   fmt::format_to(fmt::appender{proxy_status}, FMT_COMPILE("ballast; error={}"), problem.proxy_error);
   const fmt::format_int seconds{std::chrono::ceil<std::chrono::seconds>(retry_after).count()};
 
-  const auto fields = std::to_array<http::Field>({
+  boost::container::small_vector<http::Field, 8> fields{
       {.name = "Content-Type", .value = "application/problem+json"},
-      {.name = "Ballast-Reason", .value = problem.reason},
-      {.name = "Ballast-Executed", .value = name_of(executed)},
+      {.name = reason_field, .value = problem.reason},
+      {.name = executed_field, .value = name_of(executed)},
       {.name = "Proxy-Status", .value = {proxy_status.data(), proxy_status.size()}},
-      {.name = "Retry-After", .value = {seconds.data(), seconds.size()}},
-  });
-  const std::size_t count = fields.size() - (retry_after > Duration::zero() ? 0 : 1);
-  http::answer(caller, problem.status, http::Fields{fields}.first(count), {body.data(), body.size()});
+  };
+  if (retry_after > Duration::zero())
+    fields.push_back({.name = "Retry-After", .value = {seconds.data(), seconds.size()}});
+  fields.insert(fields.end(), extra.begin(), extra.end());
+  http::answer(caller, problem.status, {fields.data(), fields.size()}, {body.data(), body.size()});
   return caller.request().method == "HEAD" ? 0 : body.size();
 }
 

@@ -33,6 +33,11 @@ inline constexpr Problem twin_started_first{.status = 409,
                                             .reason = context::tie_lost,
                                             .proxy_error = "http_request_error",
                                             .detail = "The other copy of this tied request started first."};
+inline constexpr Problem key_in_progress{
+    .status = 409,
+    .reason = "key-in-progress",
+    .proxy_error = "http_request_error",
+    .detail = "A request with this key is still running. Send it again later, with the same key."};
 
 [[nodiscard]] Problem problem_for(Reason reason);
 [[nodiscard]] Problem problem_for(const http::Rejection& rejection);
@@ -40,6 +45,6 @@ inline constexpr Problem twin_started_first{.status = 409,
 /// Answers with an `application/problem+json` body and the fields that name the cause. Returns the size
 /// of the body that was sent.
 std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
-                   Duration retry_after = {});
+                   Duration retry_after = {}, http::Fields extra = {});
 
 }  // namespace ballast::sidecar

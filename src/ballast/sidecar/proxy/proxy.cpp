@@ -1,14 +1,18 @@
 #include "ballast/sidecar/proxy/proxy.hpp"
 
+#include "ballast/sidecar/once/desk.hpp"
+#include "ballast/sidecar/once/steps.hpp"
+#include "ballast/sidecar/once/writes.hpp"
 #include "ballast/sidecar/proxy/exchange.hpp"
 
 namespace ballast::sidecar {
 
-Proxy::Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Journal* journal,
-             std::uint64_t seed)
+Proxy::Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Orphans& orphans,
+             Journal* journal, std::uint64_t seed)
     : loop_{loop},
       dependency_{dependency},
       siblings_{siblings},
+      orphans_{orphans},
       journal_{journal},
       random_{seed},
       peers_{loop, dependency.config().peers},
@@ -16,14 +20,29 @@ Proxy::Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& sibling
 
 std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
   if (!peers_.empty() && Peers::receive(stream, dependency_.ties())) return nullptr;
-  return std::make_unique<Exchange>(*this, stream);
+  if (dependency_.durables() != nullptr && is_for_desk(stream.request())) return serve_at_desk(*this, stream);
+  if (!dependency_.is_inbound() && stream.request().find(http::Known::ballast_step) != nullptr)
+    return start_step(*this, stream);
+  return start(stream, Fallback::on);
+}
+
+std::unique_ptr<http::Handler> Proxy::start(http::ServerStream& stream, Fallback fallback) {
+  const http::Head& request = stream.request();
+  Route& route = dependency_.route_for(request.method, request.target);
+  if (route.guards_writes && needs_guard(request, route.config))
+    return start_write(*this, route, stream, fallback);
+  return std::make_unique<Exchange>(*this, route, stream, fallback);
 }
 
 void Proxy::reject(http::ServerStream& stream, const http::Rejection& rejection) {
-  const Problem problem = problem_for(rejection);
+  refuse(stream, problem_for(rejection));
+}
+
+void Proxy::refuse(http::ServerStream& stream, const Problem& problem) {
   const std::size_t bytes = report(stream, problem, Executed::no);
   if (journal_ != nullptr) {
     journal_->note({.dependency = dependency_.config().name,
+                    .request = stream.request().method.empty() ? nullptr : &stream.request(),
                     .status = problem.status,
                     .reason = problem.reason,
                     .reply_bytes = bytes});

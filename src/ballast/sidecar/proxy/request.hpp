@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ballast/sidecar/hops/inheritance.hpp"
+#include "ballast/sidecar/proxy/gate.hpp"
 #include "ballast/sidecar/proxy/upload.hpp"
 
 namespace ballast::sidecar {
@@ -8,8 +9,10 @@ namespace ballast::sidecar {
 /// What stays the same of a request, however often and wherever it is forwarded.
 struct Request {
   http::ServerStream& caller;
-  const Inheritance inherited;
+  Inheritance inherited;
   Upload upload;
+  /// Null unless the request is guarded.
+  Gate* gate = nullptr;
 
   [[nodiscard]] const http::Head& head() const { return caller.request(); }
 };

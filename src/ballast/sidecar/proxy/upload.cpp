@@ -32,7 +32,7 @@ Upload::Status Upload::pump(http::ClientStream& endpoint, Cursor& cursor, Instan
 
 Upload::Status Upload::gather(Instant now) {
   while (!ended_) {
-    if (!can_replay() || caller_.request().length.value_or(0) > rules_.replay_limit) return Status::blocked;
+    if (!can_replay() || caller_.request().length.value_or(0) > limit_) return Status::blocked;
     if (const auto data = receive(now); !data) return data.error();
   }
   return Status::done;
@@ -51,7 +51,7 @@ std::expected<std::string_view, Upload::Status> Upload::receive(Instant now) {
 
 void Upload::keep(std::string_view data) {
   const std::uint64_t whole = caller_.request().length.value_or(received_ + data.size());
-  if (can_replay() && whole <= rules_.replay_limit) {
+  if (can_replay() && whole <= limit_) {
     kept_.append(data);
   } else if (!kept_.empty()) {
     std::string{}.swap(kept_);
@@ -66,14 +66,17 @@ void Upload::finish(http::ClientStream& endpoint) const {
   endpoint.finish(trailers);
 }
 
+void Upload::invite() {
+  if (!caller_.awaits_continue()) return;
+  http::Head go_ahead;
+  go_ahead.status = 100;
+  go_ahead.phrase = "Continue";
+  caller_.inform(go_ahead);
+}
+
 Upload::Status Upload::wait_for_caller(Instant now) {
   starved_since_ = std::min(starved_since_, now);
-  if (caller_.awaits_continue() && now >= after(starved_since_, continue_after)) {
-    http::Head go_ahead;
-    go_ahead.status = 100;
-    go_ahead.phrase = "Continue";
-    caller_.inform(go_ahead);
-  }
+  if (now >= after(starved_since_, continue_after)) invite();
   return now >= patience_ends() ? Status::too_slow : Status::starved;
 }
 

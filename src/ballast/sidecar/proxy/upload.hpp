@@ -32,10 +32,16 @@ class Upload {
   };
 
   Upload(http::ServerStream& caller, const config::Rules& rules)
-      : caller_{caller}, rules_{rules}, ended_{!caller.request().has_body} {}
+      : caller_{caller}, rules_{rules}, limit_{rules.replay_limit}, ended_{!caller.request().has_body} {}
 
   /// Sends all that can be sent now.
   Status pump(http::ClientStream& endpoint, Cursor& cursor, Instant now);
+
+  /// In place of the replay limit, from now on.
+  void keep_up_to(std::size_t limit) { limit_ = limit; }
+
+  /// Tells a caller who holds its body back to send it.
+  void invite();
 
   /// Reads on with no endpoint to send to. It is `blocked` once the body is too large to keep.
   Status gather(Instant now);
@@ -45,6 +51,11 @@ class Upload {
     if (!ended_ || !can_replay() || !trailers_.empty()) return std::nullopt;
     return kept_;
   }
+
+  /// What is kept, which is all of it once `gather` is done.
+  [[nodiscard]] const std::string& kept() const { return kept_; }
+  [[nodiscard]] std::string take_kept() { return std::move(kept_); }
+  [[nodiscard]] const auto& trailers() const { return trailers_; }
 
   /// The attempt that was waiting for the caller has ended.
   void stop_waiting(Instant now);
@@ -56,7 +67,7 @@ class Upload {
   [[nodiscard]] bool can_replay() const { return kept_.size() == received_; }
   /// That will still be so at its end.
   [[nodiscard]] bool can_replay_whole() const {
-    return ended_ ? can_replay() : caller_.request().length.value_or(UINT64_MAX) <= rules_.replay_limit;
+    return ended_ ? can_replay() : caller_.request().length.value_or(UINT64_MAX) <= limit_;
   }
 
   [[nodiscard]] std::uint64_t received() const { return received_; }
@@ -71,6 +82,7 @@ class Upload {
 
   http::ServerStream& caller_;
   const config::Rules& rules_;
+  std::size_t limit_;
   std::string kept_;
   std::vector<std::pair<std::string, std::string>> trailers_;
   std::uint64_t received_ = 0;

@@ -1,0 +1,64 @@
+#include "ballast/sidecar/once/durables.hpp"
+
+#include <algorithm>
+
+#include "ballast/durable/keys/records.hpp"
+#include "ballast/durable/sweeper.hpp"
+#include "ballast/sidecar/log.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+using namespace std::chrono_literals;
+
+void log_store_change(const durable::Failure* failure) {
+  if (failure != nullptr) return log_warning("the store is failing: " + failure->message);
+  log_info("the store works again");
+}
+
+std::vector<const config::Idempotency*> key_rules_in(const config::File& file) {
+  std::vector<const config::Idempotency*> all;
+  const auto add = [&](const config::Dependency& dependency) {
+    all.push_back(&dependency.rules.idempotency);
+    for (const config::Route& route : dependency.routes) all.push_back(&route.rules.idempotency);
+  };
+  if (file.inbound) add(*file.inbound);
+  std::ranges::for_each(file.dependencies, add);
+  std::erase_if(all, [](const config::Idempotency* rules) { return !rules->enabled; });
+  return all;
+}
+
+}  // namespace
+
+Durables::Durables(const config::File& file)
+    : service_{file.service}, store_{*file.store, {.on_change = log_store_change}} {
+  const std::vector<const config::Idempotency*> all_rules = key_rules_in(file);
+  Duration interval = 10s;
+  for (const config::Idempotency* rules : all_rules) {
+    interval = std::clamp<Duration>(rules->ttl, 200ms, interval);
+    if (rules->on_store_failure == config::Idempotency::OnStoreFailure::open && !log_)
+      log_.emplace(file.reconciliation_log);
+  }
+  durable::keep_swept(store_, interval);
+  if (!all_rules.empty()) count_unknown_keys(1ms);
+}
+
+StoreView Durables::view() const {
+  const std::int64_t unknown = unknown_keys_;
+  return {.name = store_.name(),
+          .status = store_.status(),
+          .unknown_keys = unknown < 0 ? std::nullopt : std::optional{unknown}};
+}
+
+void Durables::count_unknown_keys(Duration delay) {
+  store_.submit(
+      sql::Access::read,
+      [this](sql::Connection& connection) { return durable::count_unknown_keys(connection, service_); },
+      [this](const auto& count) {
+        if (count) unknown_keys_ = static_cast<std::int64_t>(*count);
+        count_unknown_keys(5s);
+      },
+      delay);
+}
+
+}  // namespace ballast::sidecar
