@@ -15,7 +15,7 @@ constexpr std::uint32_t age_steps = 21;  // of one percent each
 
 Pool::Pool(net::Loop& loop, const std::string& host, std::uint16_t port, Duration max_age)
     : loop_{loop},
-      host_{loop, host, port},
+      host_{loop, {.host = host, .port = port}},
       authority_{(host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port)},
       max_age_{max_age},
       sweep_{loop, *this} {}

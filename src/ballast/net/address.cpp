@@ -7,6 +7,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 namespace ballast::net {
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t ipv4_offset = 12;
 constexpr Ip mapped_ipv4{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+constexpr Ip ipv4_loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 127, 0, 0, 1};
 constexpr Ip ipv6_loopback{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
 bool is_ipv4(const Ip& ip) { return std::memcmp(ip.data(), mapped_ipv4.data(), ipv4_offset) == 0; }
@@ -23,6 +25,7 @@ Ip ip_from(auto ask, const Descriptor& socket) {
   sockaddr_in6 end{};
   socklen_t size = sizeof end;
   ask(socket.number(), reinterpret_cast<sockaddr*>(&end), &size);
+  if (end.sin6_family == AF_UNIX) return ipv4_loopback;
   if (end.sin6_family != AF_INET) return std::bit_cast<Ip>(end.sin6_addr);
   sockaddr_in old_style{};
   std::memcpy(&old_style, &end, sizeof old_style);
@@ -57,10 +60,27 @@ Address Address::of(const Descriptor& socket) {
   return address;
 }
 
+std::optional<Address> Address::of_path(const std::string& path) {
+  sockaddr_un local{.sun_family = AF_UNIX, .sun_path = {}};
+  if (path.size() >= sizeof local.sun_path) return std::nullopt;
+  path.copy(std::data(local.sun_path), path.size());
+  Address address;
+  address.size_ = sizeof local;
+  std::memcpy(&address.storage_, &local, sizeof local);
+  return address;
+}
+
+std::uint16_t Address::port() const {
+  sockaddr_in start{};  // both families of IP keep the port in the same place
+  std::memcpy(&start, &storage_, sizeof start);
+  return storage_.ss_family == AF_UNIX ? 0 : ntohs(start.sin_port);
+}
+
 Descriptor Address::open_socket() const {
-  Descriptor socket{::socket(storage_.sin6_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  Descriptor socket{::socket(storage_.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
   const int on = 1;
-  if (socket) ::setsockopt(socket.number(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  if (socket && storage_.ss_family != AF_UNIX)
+    ::setsockopt(socket.number(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   return socket;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "ballast/core/pinned.hpp"
@@ -15,9 +16,7 @@ class Batch : Pinned {
   class Entry : Pinned {
    public:
     Entry(Batch& batch, Member& member) : batch_{batch}, member_{member} {}
-    ~Entry() {
-      if (place_ != none) batch_.entries_[place_] = nullptr;
-    }
+    ~Entry() { leave(); }
 
     [[nodiscard]] bool has_joined() const { return place_ != none; }
 
@@ -26,6 +25,10 @@ class Batch : Pinned {
       if (place_ != none) return;
       place_ = batch_.entries_.size();
       batch_.entries_.push_back(this);
+    }
+
+    void leave() {
+      if (place_ != none) batch_.entries_[std::exchange(place_, none)] = nullptr;
     }
 
    private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +12,11 @@
 struct io_uring;  // NOLINT(readability-identifier-naming): liburing names it
 
 namespace ballast::net {
+
+/// Whether the result of a transfer means only "not now".
+[[nodiscard]] constexpr bool would_block(std::ptrdiff_t result) {
+  return result == -EAGAIN || result == -EINTR;
+}
 
 /// One read from a non-blocking socket, or one write to it.
 class Transfer {

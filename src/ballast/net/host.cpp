@@ -4,25 +4,37 @@
 #include <memory>
 #include <utility>
 
+#include "ballast/net/tls/context.hpp"
+
 namespace ballast::net {
 namespace {
 
 constexpr Duration trust_an_answer = std::chrono::seconds{5};
 constexpr Duration trust_a_failure = std::chrono::seconds{1};
 
+/// Those that need no lookup.
+std::vector<Address> literal_addresses(const Target& target) {
+  if (target.path.empty()) return resolve(target.host, target.port, AI_NUMERICHOST);
+  const std::optional<Address> address = Address::of_path(target.path);
+  return address ? std::vector{*address} : std::vector<Address>{};
+}
+
 }  // namespace
 
-Host::Host(Loop& loop, std::string name, std::uint16_t port)
+Host::Host(Loop& loop, Target target)
     : loop_{loop},
-      name_{std::move(name)},
-      port_{port},
-      addresses_{resolve(name_, port, AI_NUMERICHOST)},
-      expires_{addresses_.empty() ? Instant::min() : never} {}
+      target_{std::move(target)},
+      addresses_{literal_addresses(target_)},
+      expires_{addresses_.empty() && target_.path.empty() ? Instant::min() : never} {}
 
 Host::~Host() {
   if (lookup_ == nullptr) return;
   lookup_->data = nullptr;
   uv_cancel(reinterpret_cast<uv_req_t*>(lookup_));
+}
+
+std::unique_ptr<TlsSession> Host::open_session(std::string_view protocol) const {
+  return target_.tls ? target_.tls->open_session(target_.known_as(), protocol, ticket_) : nullptr;
 }
 
 const std::vector<Address>& Host::addresses() {
@@ -39,8 +51,9 @@ void Host::look_up() {
   auto request = std::make_unique<uv_getaddrinfo_t>();
   request->data = this;
   const addrinfo hints = stream_hints();
-  const std::string service = std::to_string(port_);
-  if (uv_getaddrinfo(loop_.native(), request.get(), on_answer, name_.c_str(), service.c_str(), &hints) == 0) {
+  const std::string service = std::to_string(target_.port);
+  if (uv_getaddrinfo(loop_.native(), request.get(), on_answer, target_.host.c_str(), service.c_str(),
+                     &hints) == 0) {
     lookup_ = request.release();
   }
 }

@@ -1,20 +1,26 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <memory>
+#include <string_view>
 #include <vector>
 
 #include "ballast/net/address.hpp"
 #include "ballast/net/loop.hpp"
+#include "ballast/net/target.hpp"
+#include "ballast/net/tls/session.hpp"
 
 namespace ballast::net {
 
-/// A name and a port, and the addresses that they were last known to have. Looking them up never blocks
+/// A target, and the addresses that it was last known to have. Looking them up never blocks
 /// the loop, and the last good addresses stay while the resolver fails or is silent.
 class Host : Pinned {
  public:
-  Host(Loop& loop, std::string name, std::uint16_t port);
+  Host(Loop& loop, Target target);
   ~Host();
+
+  [[nodiscard]] const Target& target() const { return target_; }
+  /// For a new connection. Null if the target is reached in clear.
+  [[nodiscard]] std::unique_ptr<TlsSession> open_session(std::string_view protocol) const;
 
   /// The most promising first. If they are old, this also starts a lookup.
   [[nodiscard]] const std::vector<Address>& addresses();
@@ -32,8 +38,8 @@ class Host : Pinned {
   void adopt(std::vector<Address> found);
 
   Loop& loop_;
-  std::string name_;
-  std::uint16_t port_;
+  Target target_;
+  std::shared_ptr<TlsTicket> ticket_ = std::make_shared<TlsTicket>();
   std::vector<Address> addresses_;
   Instant expires_;
   uv_getaddrinfo_t* lookup_ = nullptr;  // owned by its callback, which may come after this is gone

@@ -1,6 +1,7 @@
 #include "ballast/net/listener.hpp"
 
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include <sys/socket.h>
@@ -13,6 +14,18 @@ namespace {
 constexpr int accepts_per_turn = 128;
 constexpr Duration rest = std::chrono::milliseconds{50};
 
+bool start_listening(const Descriptor& socket, const Address& address) {
+  const int on = 1;
+  return socket && ::setsockopt(socket.number(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+         ::bind(socket.number(), address.native(), address.size()) == 0 &&
+         ::listen(socket.number(), SOMAXCONN) == 0;
+}
+
+bool refuses_connections(const Address& address) {
+  const Descriptor probe = address.open_socket();
+  return ::connect(probe.number(), address.native(), address.size()) != 0 && errno == ECONNREFUSED;
+}
+
 }  // namespace
 
 std::vector<Descriptor> listen_on(const std::string& host, std::uint16_t port) {
@@ -20,10 +33,7 @@ std::vector<Descriptor> listen_on(const std::string& host, std::uint16_t port) {
   int error = EADDRNOTAVAIL;
   for (const Address& address : resolve(host, port)) {
     Descriptor socket = address.open_socket();
-    const int on = 1;
-    if (socket && ::setsockopt(socket.number(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-        ::bind(socket.number(), address.native(), address.size()) == 0 &&
-        ::listen(socket.number(), SOMAXCONN) == 0) {
+    if (start_listening(socket, address)) {
       sockets.push_back(std::move(socket));
       continue;
     }
@@ -33,6 +43,21 @@ std::vector<Descriptor> listen_on(const std::string& host, std::uint16_t port) {
       throw std::system_error{error, std::generic_category()};
   }
   if (sockets.empty()) throw std::system_error{error, std::generic_category()};
+  return sockets;
+}
+
+std::vector<Descriptor> listen_on(const std::string& path) {
+  const std::optional<Address> address = Address::of_path(path);
+  if (!address) throw std::system_error{ENAMETOOLONG, std::generic_category()};
+  std::error_code absent;
+  if (const auto found = std::filesystem::symlink_status(path, absent); exists(found)) {
+    if (!is_socket(found)) throw std::system_error{EEXIST, std::generic_category()};
+    if (refuses_connections(*address)) ::unlink(path.c_str());
+  }
+  std::vector<Descriptor> sockets;
+  if (!start_listening(sockets.emplace_back(address->open_socket()), *address)) {
+    throw std::system_error{errno, std::generic_category()};
+  }
   return sockets;
 }
 

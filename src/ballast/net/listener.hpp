@@ -16,6 +16,10 @@ namespace ballast::net {
 /// Listening sockets on each address of `host` that this machine has. Throws `std::system_error`.
 [[nodiscard]] std::vector<Descriptor> listen_on(const std::string& host, std::uint16_t port);
 
+/// Listens on a Unix socket. It replaces one that a dead process left, but no other file. Throws
+/// `std::system_error`.
+[[nodiscard]] std::vector<Descriptor> listen_on(const std::string& path);
+
 /// Accepts connections. When the process has no descriptor left, it rests and then tries again.
 class Listener final : Watcher, Pinned {
  public:

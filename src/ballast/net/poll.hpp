@@ -18,6 +18,12 @@ class Poll : Pinned {
     uv_poll_start(handle_.get(), events, &deliver);
   }
 
+  /// Ends it for good, so that another can watch the descriptor.
+  void close() {
+    handle_.reset();
+    failed_ = true;
+  }
+
   /// Whether the last wake was for this event.
   [[nodiscard]] bool is(uv_poll_event event) const { return (ready_ & event) != 0; }
 

@@ -4,17 +4,21 @@
 #include <string_view>
 
 #include "ballast/net/buffer.hpp"
-#include "ballast/net/descriptor.hpp"
 #include "ballast/net/poll.hpp"
+#include "ballast/net/wire.hpp"
 
 namespace ballast::net {
 
 /// A connected stream socket with a buffer each way. It reads ahead until its input is full, and wakes its
 /// watcher when more has come, when the peer has closed, when the output becomes congested and when it moves
-/// again.
+/// again. Under TLS it encrypts and decrypts by itself.
 class Socket final : Watcher, Pinned {
  public:
-  Socket(Loop& loop, Descriptor descriptor, Watcher& watcher);
+  Socket(Loop& loop, Wire wire, Watcher& watcher);
+  ~Socket();
+
+  /// Hands the connection on, with its input. The output must be empty. All that is left is to destroy it.
+  [[nodiscard]] Wire release();
 
   /// Valid until `consume`, or until control returns to the loop.
   [[nodiscard]] std::string_view input() const { return input_.view(); }
@@ -27,12 +31,16 @@ class Socket final : Watcher, Pinned {
   [[nodiscard]] bool input_ended() const { return input_ended_; }
   /// The peer has closed its sending side, though not all that it sent may have been read.
   [[nodiscard]] bool peer_closed() const { return peer_closed_; }
-  /// The connection was reset, so bytes may have been lost in either direction.
+  /// The connection was reset, or its TLS failed or ended without notice, so bytes may have been lost in
+  /// either direction.
   [[nodiscard]] bool broken() const { return broken_; }
+  /// The kernel has nothing more to give. Under TLS the input can end earlier, and the rest is thrown away.
+  [[nodiscard]] bool hung_up() const { return hung_up_; }
 
   /// Nothing is left to read or to send, and the peer has given no sign of saying more or of closing.
   [[nodiscard]] bool is_at_rest() const {
-    return input_.empty() && output_.empty() && !peer_closed_ && !broken_ && !read_.has_joined();
+    return input_.empty() && output_.empty() && !peer_closed_ && !broken_ && !read_.has_joined() &&
+           (!tls_ || tls_->is_at_rest());
   }
 
   /// For composing small things in place. They leave with the next `flush`.
@@ -52,6 +60,10 @@ class Socket final : Watcher, Pinned {
   [[nodiscard]] std::uint64_t bytes_sent() const { return bytes_sent_; }
 
   [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+  /// Null if it is in clear.
+  [[nodiscard]] const TlsSession* tls() const { return tls_.get(); }
+  /// The client's verified certificate, or null.
+  [[nodiscard]] const Certificate* certificate() const { return tls_ ? tls_->certificate() : nullptr; }
 
   /// Tells the peer that nothing more comes. The output must be empty.
   void end_output();
@@ -78,8 +90,14 @@ class Socket final : Watcher, Pinned {
   void salvage_input();
   /// `result` is that of sending the output, followed by `more`.
   void account_for(std::ptrdiff_t result, std::string_view more);
+  void shut_down_if_sent();
   void resume_reading();
   void update_poll();
+
+  [[nodiscard]] std::span<char> room_for_ciphertext();
+  void decrypt(std::ptrdiff_t result);
+  [[nodiscard]] std::span<char> ciphertext_to_send();
+  void write_encrypted(std::string_view bytes);
 
   Loop& loop_;
   Receiver receiver_{*this};
@@ -89,6 +107,7 @@ class Socket final : Watcher, Pinned {
   Batch<Transfer>::Entry send_;
   Descriptor descriptor_;
   Poll poll_;
+  std::unique_ptr<TlsSession> tls_;
   Buffer input_;
   Buffer output_;
   std::uint64_t bytes_sent_ = 0;
@@ -97,6 +116,9 @@ class Socket final : Watcher, Pinned {
   bool input_ended_ = false;
   bool peer_closed_ = false;
   bool broken_ = false;
+  bool hung_up_ = false;
+  bool ending_ = false;  // the sending side closes as soon as the notice of TLS has left
+  bool resets_ = false;
 };
 
 }  // namespace ballast::net

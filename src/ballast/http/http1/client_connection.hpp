@@ -51,8 +51,7 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
 
  private:
   struct Link {
-    Link(net::Loop& loop, net::Descriptor descriptor, net::Watcher& watcher)
-        : socket{loop, std::move(descriptor), watcher} {}
+    Link(net::Loop& loop, net::Wire wire, net::Watcher& watcher) : socket{loop, std::move(wire), watcher} {}
 
     net::Socket socket;
     Reader reader{socket};

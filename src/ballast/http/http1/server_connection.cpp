@@ -12,7 +12,7 @@ ServerConnection::ServerConnection(net::Loop& loop, net::Descriptor descriptor, 
       service_{service},
       patience_{patience},
       on_closed_{std::move(on_closed)},
-      socket_{loop, std::move(descriptor), *this},
+      socket_{loop, {.descriptor = std::move(descriptor)}, *this},
       timer_{loop, *this},
       due_{after(loop.now(), patience.head)} {
   timer_.set(due_);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace ballast::net {
+
+/// Why a connection could not be made.
+struct Failure {
+  enum class Kind : std::uint8_t {
+    none,
+    unknown_host,
+    no_connection,
+    tls_certificate,  ///< We refused the peer's.
+    tls_alert,        ///< The peer refused us.
+    tls_protocol,
+  };
+
+  Kind kind = Kind::none;
+  /// Such as "the certificate has expired". Printable ASCII.
+  std::string why{};
+
+  explicit operator bool() const { return kind != Kind::none; }
+  [[nodiscard]] bool is_of_tls() const { return kind >= Kind::tls_certificate; }
+};
+
+}  // namespace ballast::net
