@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "ballast/config/locations.hpp"
 #include "ballast/config/model.hpp"
 #include "ballast/sql/connection.hpp"
 
@@ -30,7 +31,8 @@ struct StoreChoice {
 
 /// Nothing if the options are wrong, which it has then said on standard error.
 [[nodiscard]] std::optional<StoreChoice> choose_store(const StoreOptions& options,
-                                                      IfAbsent if_absent = IfAbsent::refuse);
+                                                      IfAbsent if_absent = IfAbsent::refuse,
+                                                      config::StoreUse use = config::StoreUse::anything);
 
 /// A connection to a SQL store that Ballast already uses. Throws, naming the store, if there is none.
 [[nodiscard]] std::unique_ptr<sql::Connection> connect(const StoreChoice& choice);

@@ -33,7 +33,7 @@ bool is_control(char32_t point) { return point < 0x20 || (point >= 0x7F && point
 /// Spaces and marks that come with pasted text, and cannot be told from a plain space or from nothing.
 bool is_invisible(char32_t point) {
   return point == 0xA0 || point == 0xFEFF || (point >= 0x2000 && point <= 0x200F) ||
-         (point >= 0x2028 && point <= 0x202F);
+         (point >= 0x2028 && point <= 0x202F) || (point >= 0x2060 && point <= 0x2069);
 }
 
 /// The fewest insertions, deletions, changes and swaps of neighbours that turn `from` into `to`.
@@ -104,12 +104,10 @@ std::optional<std::size_t> password_start(std::string_view text) {
   return std::nullopt;
 }
 
-std::string shown(std::string_view text) {
-  const auto secret = password_start(text);
-  text = text.substr(0, secret.value_or(text.size()));
+std::string visible(std::string_view text, std::size_t longest) {
   const auto continues = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; };
-  std::string result = "`";
-  while (!text.empty() && result.size() <= longest_shown) {
+  std::string result;
+  while (!text.empty() && result.size() < longest) {
     std::size_t size = 1;
     while (size < std::min<std::size_t>(text.size(), 4) && continues(text[size])) ++size;
     const auto character = text.substr(0, size);
@@ -121,7 +119,13 @@ std::string shown(std::string_view text) {
     }
     text.remove_prefix(size);
   }
-  return result + (text.empty() && !secret ? "`" : "...`");
+  return text.empty() ? result : result + "...";
+}
+
+std::string shown(std::string_view text) {
+  const auto secret = password_start(text);
+  const std::string start = visible(text.substr(0, secret.value_or(text.size())), longest_shown);
+  return "`" + start + (secret && !start.ends_with("...") ? "...`" : "`");
 }
 
 std::optional<std::string_view> closest(std::string_view text, std::span<const std::string_view> words) {

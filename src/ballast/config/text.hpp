@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <expected>
 #include <optional>
 #include <span>
@@ -29,8 +30,10 @@ inline constexpr std::string_view digits = "0123456789";
 /// Where a password begins in `text`, if it has one as a URL's user does, or as an option.
 [[nodiscard]] std::optional<std::size_t> password_start(std::string_view text);
 
-/// `text` in backticks, cut short if long or at a password, and with whatever would not show on one line
-/// escaped.
+/// `text` with whatever would not show on one line escaped, and cut short after about `longest` bytes.
+[[nodiscard]] std::string visible(std::string_view text, std::size_t longest = std::string::npos);
+
+/// The same in backticks, for a message: cut short if it is long, or at a password.
 [[nodiscard]] std::string shown(std::string_view text);
 
 /// The word that `text` is most likely a misspelling of.

@@ -4,8 +4,12 @@
 
 namespace ballast::durable {
 
-/// Creates Ballast's tables, or brings them up to this version, in a transaction of its own. Throws
-/// `sql::Error`, of the kind `unusable` if a newer version made them.
+// Both throw `sql::Error`, of the kind `unusable` if a newer version of Ballast made the tables.
+
+/// Zero if there are no tables.
+[[nodiscard]] std::int64_t schema_version(sql::Connection& connection);
+
+/// Creates Ballast's tables, or brings them up to this version, in a transaction of its own.
 void install_schema(sql::Connection& connection);
 
 }  // namespace ballast::durable
