@@ -22,6 +22,9 @@ endif()
 if(BALLAST_YAML)
   ballast_install(yaml TARGETS ballast_config ballast_yaml FOLDERS yaml)
 endif()
+if(BALLAST_ONCE)
+  ballast_install(once TARGETS ballast_sql ballast_durable ballast_once FOLDERS sql durable once)
+endif()
 
 write_basic_package_version_file(ballast-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/ballast-config.cmake ${PROJECT_BINARY_DIR}/ballast-config-version.cmake

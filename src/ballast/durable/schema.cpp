@@ -40,6 +40,12 @@ constexpr auto migrations = std::to_array<std::string_view>({R"(
   CREATE TABLE ballast_leases (
     name {bytes} PRIMARY KEY, id BIGINT NOT NULL, token BIGINT NOT NULL, holder {bytes} NOT NULL,
     expires BIGINT NOT NULL);
+
+  CREATE TABLE ballast_changes (
+    id {bytes} PRIMARY KEY, subject {bytes} NOT NULL, number BIGINT NOT NULL, was {bytes} NOT NULL,
+    became {bytes} NOT NULL, request {bytes} NOT NULL, created BIGINT NOT NULL, expires BIGINT NOT NULL);
+  CREATE INDEX ballast_changes_in_order ON ballast_changes (subject, number);
+  CREATE INDEX ballast_changes_by_expiry ON ballast_changes (expires);
 )"});
 
 constexpr auto newest = static_cast<std::int64_t>(migrations.size());

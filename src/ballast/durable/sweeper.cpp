@@ -70,6 +70,7 @@ bool sweep(sql::Connection& connection) {
       {.table = "ballast_archived_keys", .key = "id, run", .expiry = "expires"},
       {.table = "ballast_spent_tokens", .key = "id", .expiry = "expires"},
       {.table = "ballast_fenced_writes", .key = "id", .expiry = "expires"},
+      {.table = "ballast_changes", .key = "id", .expiry = "expires"},
       {.table = "ballast_owners", .key = "id", .expiry = "until"},
   });
   std::size_t most = sweep_keys(connection);
