@@ -1,0 +1,1 @@
+"""Measures idempotency keys through the sidecar, on SQLite and PostgreSQL."""
