@@ -10,6 +10,8 @@
 #include <fmt/ranges.h>
 
 #include "ballast/cli/commands.hpp"
+#include "ballast/cli/keys.hpp"
+#include "ballast/cli/lease.hpp"
 #include "ballast/demo/demo.hpp"
 #include "ballast/sidecar/admin/order.hpp"
 #include "ballast/sidecar/admin/version.hpp"
@@ -54,6 +56,103 @@ void add_switch(CLI::App& app, SwitchOptions& options) {
   command->footer("If the sidecar has a token, set BALLAST_ADMIN_TOKEN to the same.");
 }
 
+void add_store_options(CLI::App& command, const std::string& file_option, StoreOptions& options) {
+  CLI::Option* file = command.add_option(file_option, options.file, "Use the store of this sidecar's file")
+                          ->type_name("FILE");
+  command.add_option("--store", options.store, "Use this store, such as sqlite:orders.db")
+      ->type_name("URL")
+      ->excludes(file);
+}
+
+void add_key_listing(CLI::App& command, KeysOptions& options) {
+  using Listing = KeysOptions::Listing;
+  const auto flag = [&](const std::string& name, Listing listing, const std::string& help) {
+    return command.add_flag_callback(name, [&options, listing] { options.listing = listing; }, help);
+  };
+  CLI::Option* all = flag("--all", Listing::all, "List all but the archived keys");
+  CLI::Option* running = flag("--running", Listing::running, "List the keys in progress")->excludes(all);
+  flag("--archived", Listing::archived, "List the archived keys")->excludes(all, running);
+  command.add_option("--limit", options.limit, "The most to list, the newest first")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+}
+
+void add_key_settlement(CLI::App& command, KeysOptions::Settlement& options) {
+  CLI::Option* free = command.add_flag("--free", options.free, "It did not run: let a repeat run");
+  CLI::Option* status = command.add_option("--status", options.status, "It ran: give repeats this status");
+  status->type_name("CODE")->excludes(free);
+  command.add_option("--header", options.headers, "And this header; may be repeated")
+      ->type_name("'NAME: VALUE'")
+      ->allow_extra_args(false)
+      ->needs(status);
+  CLI::Option* body = command.add_option("--body", options.body, "And this body")->needs(status);
+  command.add_option("--body-file", options.body_file, "Or the body in this file")
+      ->type_name("PATH")
+      ->needs(status)
+      ->excludes(body);
+}
+
+void add_keys(CLI::App& app, KeysOptions& options) {
+  CLI::App* keys =
+      app.add_subcommand("keys", "Inspect idempotency keys, and settle those of unknown outcome");
+  keys->require_subcommand(1);
+  CLI::App* list = keys->add_subcommand("list", "List the keys whose outcome is unknown");
+  CLI::App* show = keys->add_subcommand("show", "Show a key and its reply");
+  CLI::App* settle = keys->add_subcommand("settle", "Say what became of a request whose outcome is unknown");
+  for (CLI::App* command : {list, show, settle}) {
+    if (command != list)
+      command->add_option("KEY", options.key, "A key, or its id")->required()->type_name("");
+    add_store_options(*command, "FILE,--file", options.store);
+    command->add_option("--service", options.service, "Only this service, or SERVICE/DEPENDENCY")
+        ->type_name("NAME");
+    command->add_option("--scope", options.scope, "Only this scope")->type_name("VALUE");
+    command->add_flag("--json", options.json, "Print JSON");
+  }
+  add_key_listing(*list, options);
+  add_key_settlement(*settle, options.settlement);
+}
+
+int dispatch_keys(const CLI::App& command, const KeysOptions& options) {
+  if (command.got_subcommand("list")) return list_keys(options);
+  return command.got_subcommand("show") ? show_key(options) : settle_key(options);
+}
+
+void add_lease(CLI::App& app, LeaseOptions& options) {
+  CLI::App* lease = app.add_subcommand("lease", "Run a command under a lease, and inspect leases");
+  lease->require_subcommand(1);
+  CLI::App* run = lease->add_subcommand("run", "Wait for a lease, and hold it while a command runs");
+  CLI::App* list = lease->add_subcommand("list", "List the leases and their holders");
+  CLI::App* show = lease->add_subcommand("show", "Show one lease");
+  CLI::App* raise = lease->add_subcommand("raise", "Make tokens rise again after restoring a snapshot");
+  list->add_option("PREFIX", options.name, "Only the names that start so")->type_name("");
+  for (CLI::App* command : {run, list, show, raise}) {
+    if (command != list) command->add_option("NAME", options.name, "The lease")->required()->type_name("");
+    add_store_options(*command, "--file", options.store);
+    if (command != run) command->add_flag("--json", options.json, "Print JSON");
+  }
+  run->add_option("--ttl", options.ttl, "How long the lease outlasts a dead holder (default: 10s)")
+      ->type_name("DURATION");
+  run->add_option("--wait", options.wait, "Give up after this long (default: never)")->type_name("DURATION");
+  run->add_option("--holder", options.holder, "What others see (default: HOST:PID)");
+  run->footer("End with `-- COMMAND [ARGUMENT...]`. The command finds its token in BALLAST_FENCING_TOKEN.");
+  raise->add_option("--above", options.above, "Every later token is higher")->required()->type_name("TOKEN");
+}
+
+/// Takes away what follows `--` in `lease run`. CLI11 would read an argument such as `[a,b]` as a list.
+std::vector<std::string> take_leased_command(std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes == words.end() || words[0] != "lease" || words[1] != "run") return {};
+  std::vector<std::string> command{dashes + 1, words.end()};
+  words.erase(dashes, words.end());
+  return command;
+}
+
+int dispatch_lease(const CLI::App& command, const LeaseOptions& options) {
+  if (command.got_subcommand("run")) return run_under_lease(options);
+  if (command.got_subcommand("list")) return list_leases(options);
+  return command.got_subcommand("show") ? show_lease(options) : raise_lease(options);
+}
+
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
   command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
@@ -87,10 +186,14 @@ int dispatch(std::vector<std::string> words) {
   std::string path;
   AdminOptions status_options;
   SwitchOptions switch_options;
+  KeysOptions keys_options;
+  LeaseOptions lease_options{.command = take_leased_command(words)};
   demo::Options demo_options;
   add_run(app, path);
   add_status(app, status_options);
   add_switch(app, switch_options);
+  add_keys(app, keys_options);
+  add_lease(app, lease_options);
   add_demo(app, demo_options);
 
   if (!words.empty() && words.front() == "help") {
@@ -112,6 +215,8 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("run")) return run(path);
   if (app.got_subcommand("status")) return status(status_options);
   if (app.got_subcommand("switch")) return set_switch(switch_options);
+  if (app.got_subcommand("keys")) return dispatch_keys(*app.get_subcommand("keys"), keys_options);
+  if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
   std::cerr << app.help();
   return exit_misuse;
