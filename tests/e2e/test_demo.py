@@ -10,10 +10,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BALLAST, PATIENCE, eventually, free_address
+from harness import BALLAST, PATIENCE, baggage_of, eventually, free_address, in_turn, reply
 
 EXAMPLES = Path(__file__).parents[2] / "examples/sidecar"
-SCENES = ["flaky", "dead", "slow", "hang", "overload", "storm", "tail"]
+SCENES = ["flaky", "dead", "slow", "hang", "overload", "storm", "tail", "pay"]
 
 
 def demo(rig, *arguments, seconds=0.3):
@@ -28,7 +28,7 @@ def test_both_sides_of_every_scene_account_for_the_same_calls(rig):
     for scene in scenes.values():
         assert scene["without"]["calls"] == scene["with"]["calls"] > 20
         assert scene["without"]["degraded"] == 0
-        assert scene["without"]["load"] <= (27 if scene["name"] == "storm" else 1)
+        assert scene["without"]["load"] <= {"storm": 27, "pay": 5}.get(scene["name"], 1)
         for side in scene["without"], scene["with"]:
             assert side["succeeded"] + side["degraded"] + side["failed"] == side["calls"]
             assert side["success_rate"] == pytest.approx(side["succeeded"] / side["calls"])
@@ -39,6 +39,9 @@ def test_both_sides_of_every_scene_account_for_the_same_calls(rig):
     storm = scenes["storm"]
     assert storm["with"]["dependency_requests"] <= 1.1 * storm["with"]["calls"] + 10
     assert storm["without"]["load"] > 3
+    paid = scenes["pay"]
+    assert paid["without"]["charged_again"] > 0 == paid["with"]["charged_again"]
+    assert 0 < paid["with"]["succeeded"] <= paid["with"]["dependency_requests"] <= paid["with"]["calls"]
 
 
 def test_the_story_in_a_pipe_is_plain_narrow_lines_with_a_table(rig):
@@ -47,6 +50,7 @@ def test_the_story_in_a_pipe_is_plain_narrow_lines_with_a_table(rig):
     assert "\x1b" not in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 100
     assert "bulkhead: {limit: 8}" in done.stdout
+    assert re.search(r"charged more than once: [1-9]\d* without, 0 with", done.stdout)
     assert len(re.findall(r"%.* ms .* ms +\d+\.\d\d×$", done.stdout, re.MULTILINE)) == 2 * len(SCENES)
 
 
@@ -91,6 +95,15 @@ def test_an_interrupted_demo_leaves_no_child_and_no_file(rig, playing, number):
     assert not list(rig.folder.iterdir())
 
 
+def test_the_store_of_a_scene_that_plays_has_no_name_left(rig):
+    process = rig.enter_context(subprocess.Popen(
+        [BALLAST, "demo", "--json", "--seconds", "60", "pay"], env={**os.environ, "TMPDIR": str(rig.folder)}))
+    rig.callback(process.kill)
+    eventually(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text)
+    eventually(lambda: not list(rig.folder.iterdir()))
+    assert process.poll() is None
+
+
 def test_the_demo_fails_if_its_sidecar_dies(playing):
     process, child = playing
     os.kill(child, signal.SIGKILL)
@@ -111,11 +124,26 @@ def start_example(rig, name, listeners, backends):
 
 def test_the_minimal_example_serves_with_one_replica_down(rig):
     sidecar = start_example(rig, "minimal.yaml", {"inventory": 7001}, {8082: rig.backend()})
-    assert {reply.status for reply in sidecar.calls(5)} == {200}
+    assert {got.status for got in sidecar.calls(5)} == {200}
 
 
 def test_the_service_example_forwards_and_falls_back(rig):
     sidecar = start_example(rig, "service.yaml", {"inbound": 8080, "recommendations": 7003}, {3000: rig.backend()})
     assert sidecar["inbound"].call().status == 200
-    reply = sidecar["recommendations"].call()
-    assert (reply.status, reply["Ballast-Degraded"], json.loads(reply.body)) == (200, "static", {"items": []})
+    got = sidecar["recommendations"].call()
+    assert (got.status, got["Ballast-Degraded"], json.loads(got.body)) == (200, "static", {"items": []})
+
+
+def test_the_payments_example_charges_once_and_gives_its_call_to_the_bank_a_key(rig):
+    def charge(request):
+        return reply(sidecar["bank"].call("POST", "/", {**baggage_of(request), "Ballast-Step": "charge"}).status)
+
+    bank = rig.backend(in_turn(None, reply(201)))
+    backends = {3000: rig.backend(charge), 8081: bank}
+    sidecar = start_example(rig, "payments.yaml", {"inbound": 8080, "bank": 7001}, backends)
+    fields = {"Idempotency-Key": "order-1", "X-Account": "7"}
+    answers = sidecar["inbound"].calls(2, "POST", "/payments", fields, b"100")
+    assert [(got.status, got["Idempotent-Replayed"]) for got in answers] == [(201, None), (201, "true")]
+    first, retry = (seen["Idempotency-Key"] for seen in bank.requests)
+    assert first and first == retry
+    assert sidecar["inbound"].call("POST", "/payments").reason == "key-required"

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "ballast/core/random.hpp"
 #include "ballast/http/fetch.hpp"
 
 namespace ballast::demo {
@@ -18,7 +19,7 @@ class Client : Pinned {
   class Call : Pinned {
    public:
     /// `on_done` is given the last attempt's result, and may destroy the call.
-    Call(Client& client, std::string_view baggage, http::Fetch::OnDone on_done);
+    Call(Client& client, http::Fetch::Request request, http::Fetch::OnDone on_done);
 
    private:
     void attempt();
@@ -30,13 +31,19 @@ class Client : Pinned {
     std::optional<http::Fetch> fetch_;
   };
 
-  Client(net::Loop& loop, std::span<const std::uint16_t> ports, unsigned attempts);
+  /// It throws away the share `lost_replies` of what it is answered, as a bad network would.
+  Client(net::Loop& loop, std::span<const std::uint16_t> ports, unsigned attempts, double lost_replies);
 
  private:
   net::Loop& loop_;
   std::deque<http::Pool> pools_;
   unsigned attempts_;
+  double lost_replies_;
+  Random random_{1};
   std::size_t turn_ = 0;
 };
+
+[[nodiscard]] http::Fetch::Request stock_request(std::string_view baggage = {});
+[[nodiscard]] http::Fetch::Request payment(std::size_t number);
 
 }  // namespace ballast::demo

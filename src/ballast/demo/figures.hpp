@@ -25,6 +25,8 @@ struct Figures {
   std::vector<Call> calls;
   /// The requests that reached the dependency.
   std::size_t requests = 0;
+  /// The payments that reached it more than once.
+  std::size_t charged_again = 0;
 
   [[nodiscard]] std::size_t count(Ending ending) const;
   [[nodiscard]] double share(Ending ending) const { return per_call(count(ending)); }

@@ -15,6 +15,7 @@ boost::json::object describe(const Figures& figures) {
           {"p50_ms", figures.percentile_ms(50)},
           {"p99_ms", figures.percentile_ms(99)},
           {"dependency_requests", figures.requests},
+          {"charged_again", figures.charged_again},
           {"load", figures.load()}};
 }
 

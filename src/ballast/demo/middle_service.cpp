@@ -7,7 +7,8 @@ class PassedOnReply final : public http::Handler {
  public:
   PassedOnReply(http::ServerStream& stream, Client& next)
       : stream_{stream},
-        call_{next, stream.request().value_of("baggage"), [this](const http::Fetch::Result& reply) {
+        call_{next, stock_request(stream.request().value_of("baggage")),
+              [this](const http::Fetch::Result& reply) {
                 status_ = reply ? reply->head->status : 502;
                 stream_.wake();
               }} {}

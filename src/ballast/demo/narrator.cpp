@@ -66,9 +66,18 @@ std::string row(std::string_view title, std::string_view side, const Figures& fi
                      milliseconds(figures.percentile_ms(99)), figures.load());
 }
 
-std::string summary(const Figures& figures) {
+std::string double_charges(const Comparison& comparison) {
+  const auto count = [](const Figures& figures) {
+    return paint(figures.charged_again == 0 ? good : bad, std::to_string(figures.charged_again));
+  };
+  return fmt::format("  {:<16}Of {} payments, charged more than once: {} without, {} with\n", "",
+                     comparison.with.calls.size(), count(comparison.without), count(comparison.with));
+}
+
+std::string summary(const Figures& figures, const Scene& scene) {
   std::string text = percent(figures.share(Ending::succeeded)) + " succeeded, ";
   if (figures.count(Ending::degraded) > 0) text += percent(figures.share(Ending::degraded)) + " degraded, ";
+  if (scene.lost_receipts) text += fmt::format("{} charged more than once, ", figures.charged_again);
   return text + fmt::format("p99 {}, load {:.2f}×", milliseconds(figures.percentile_ms(99)), figures.load());
 }
 
@@ -82,7 +91,7 @@ void show_opening(Duration scene_length) {
   random moments for {:g} s, without waiting for earlier replies. All of it stays on loopback.
 
     without   a plain client: keep-alive, round robin, a {} s timeout, no retries unless stated
-    with      the same client with no retries, through a real `ballast run` with the lines shown
+    with      the same, through a real `ballast run` with the lines shown; it repeats only payments
 )",
                         paint(strong, "The same trouble, without Ballast and with it"),
                         in_seconds(scene_length), caller_timeout.count()));
@@ -112,8 +121,10 @@ void clear_progress() {
 }
 
 void show_result(const Comparison& comparison) {
-  print_now(fmt::format("       without  {}\n       with     {}\n       {}\n", summary(comparison.without),
-                        paint(strong, summary(comparison.with)), paint(faint, comparison.scene->remark)));
+  const Scene& scene = *comparison.scene;
+  print_now(fmt::format("       without  {}\n       with     {}\n       {}\n",
+                        summary(comparison.without, scene), paint(strong, summary(comparison.with, scene)),
+                        paint(faint, scene.remark)));
 }
 
 void show_table(std::span<const Comparison> comparisons) {
@@ -123,8 +134,9 @@ void show_table(std::span<const Comparison> comparisons) {
                                        "Success", "Degraded", "Failed", "p50", "p99", "Load"));
   text += "\n" + rule;
   for (const Comparison& comparison : comparisons) {
-    text +=
-        row(comparison.scene->title, "without", comparison.without) + row("", "with", comparison.with) + rule;
+    text += row(comparison.scene->title, "without", comparison.without) + row("", "with", comparison.with);
+    if (comparison.scene->lost_receipts) text += double_charges(comparison);
+    text += rule;
   }
   print_now(text + fmt::format(R"(  {} Success    the service itself answered in time
   {} Degraded   a fallback answered in its place, which is not counted as a success

@@ -16,7 +16,7 @@ class DelayedReply final : public http::Handler {
   std::optional<Instant> advance(Instant now) override {
     if (stream_.caller_left()) return std::nullopt;
     if (now < due_) return due_;
-    http::answer(stream_, status_, {}, status_ == 200 ? R"({"stock": 7})" : "");
+    http::answer(stream_, status_, {}, status_ == 200 ? R"({"ok": true})" : "");
     return std::nullopt;
   }
 
@@ -30,10 +30,12 @@ class DelayedReply final : public http::Handler {
 
 class SampleService::LiveReplica final : http::Service {
  public:
-  LiveReplica(net::Loop& loop, const Replica& replica, const Timetable& timetable, std::uint64_t seed)
+  LiveReplica(net::Loop& loop, const Replica& replica, const Timetable& timetable, Charges& charges,
+              std::uint64_t seed)
       : loop_{loop},
         replica_{replica},
         timetable_{timetable},
+        charges_{charges},
         random_{seed},
         busy_until_(replica.workers.value_or(0)),
         server_{loop, *this} {}
@@ -44,6 +46,8 @@ class SampleService::LiveReplica final : http::Service {
  private:
   std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override {
     ++requests_;
+    const std::string key{stream.request().value_of("Idempotency-Key")};
+    if (!key.empty()) ++charges_[key];
     const Reaction reaction =
         replica_.react({.progress = timetable_.progress(loop_.now()), .luck = random_.fraction()});
     return std::make_unique<DelayedReply>(stream, reaction.status, book(reaction.work));
@@ -59,6 +63,7 @@ class SampleService::LiveReplica final : http::Service {
   net::Loop& loop_;
   Replica replica_;
   const Timetable& timetable_;
+  Charges& charges_;
   Random random_;
   std::vector<Instant> busy_until_;
   std::size_t requests_ = 0;
@@ -68,8 +73,9 @@ class SampleService::LiveReplica final : http::Service {
 SampleService::SampleService(net::Loop& loop, const std::vector<Replica>& replicas,
                              const Timetable& timetable) {
   for (const Replica& replica : replicas) {
-    ports_.push_back(replica.dead ? dead_.emplace_back().number()
-                                  : live_.emplace_back(loop, replica, timetable, ports_.size() + 1).port());
+    ports_.push_back(replica.dead
+                         ? dead_.emplace_back().number()
+                         : live_.emplace_back(loop, replica, timetable, charges_, ports_.size() + 1).port());
   }
 }
 
@@ -79,6 +85,11 @@ std::size_t SampleService::requests() const {
   std::size_t sum = 0;
   for (const LiveReplica& replica : live_) sum += replica.requests();
   return sum;
+}
+
+std::size_t SampleService::charged_again() const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(charges_, [](const auto& key) { return key.second > 1; }));
 }
 
 }  // namespace ballast::demo

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <list>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "ballast/demo/loopback.hpp"
@@ -22,10 +24,15 @@ class SampleService : Pinned {
 
   /// The requests that have reached any replica.
   [[nodiscard]] std::size_t requests() const;
+  /// The payments that have reached them more than once.
+  [[nodiscard]] std::size_t charged_again() const;
 
  private:
   class LiveReplica;
+  /// How often each Idempotency-Key was seen. The service only counts them: it charges for every request.
+  using Charges = std::map<std::string, std::size_t>;
 
+  Charges charges_;
   std::list<LiveReplica> live_;
   std::list<ReservedPort> dead_;
   std::vector<std::uint16_t> ports_;

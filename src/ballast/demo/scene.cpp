@@ -88,6 +88,17 @@ const std::vector<Scene>& all_scenes() {
           .policy = {"hedge: {after: p95}"},
           .remark = "A read that is slower than most is also sent to another replica. The first reply wins.",
       },
+      {
+          .name = "pay",
+          .title = "Lost replies",
+          .trouble = "One receipt in five is lost on its way back, so on both sides the caller pays again.",
+          .replicas = {{}},
+          .calls_per_second = 100,
+          .plain_attempts = 5,
+          .lost_receipts = 0.2,
+          .policy = {"idempotency: on   # with `store: sqlite:FILE`"},
+          .remark = "Each payment has an Idempotency-Key. A repeat gets the first receipt from the store.",
+      },
   };
   return scenes;
 }

@@ -44,6 +44,9 @@ struct Scene {
   unsigned hops = 1;
   /// What each plain client makes on the side without Ballast.
   unsigned plain_attempts = 1;
+  /// With a value, the calls are payments, each with an Idempotency-Key, and this share of the replies is
+  /// lost on the way to the caller. The caller then makes `plain_attempts` on both sides.
+  std::optional<double> lost_receipts{};
   /// Lines of YAML that follow the dependency's addresses in the sidecar's file.
   std::vector<std::string_view> policy;
   /// How to read the result. It states no figure, since those are measured.

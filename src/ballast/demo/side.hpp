@@ -16,7 +16,7 @@ class Side : Pinned {
  public:
   enum class Kind : std::uint8_t { without, with };
 
-  /// `timetable` must outlive it.
+  /// `scene` and `timetable` must outlive it.
   Side(net::Loop& loop, const Scene& scene, const Timetable& timetable, Kind kind);
 
   /// Starts a call. Its latency counts from `due`, so that a late start hides no waiting.
@@ -26,10 +26,13 @@ class Side : Pinned {
   void check_alive();
 
   [[nodiscard]] bool is_idle() const { return in_flight_.empty(); }
-  [[nodiscard]] Figures figures() const { return {.calls = ended_, .requests = service_.requests()}; }
+  [[nodiscard]] Figures figures() const {
+    return {.calls = ended_, .requests = service_.requests(), .charged_again = service_.charged_again()};
+  }
 
  private:
   net::Loop& loop_;
+  const Scene& scene_;
   SampleService service_;
   // From the bottom up:
   std::list<SidecarProcess> sidecars_;

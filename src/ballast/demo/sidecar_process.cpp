@@ -8,6 +8,7 @@
 #include <system_error>
 #include <thread>
 
+#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -63,9 +64,15 @@ pid_t start(const net::Descriptor& file, const net::Descriptor& log) {
 
 }  // namespace
 
-SidecarProcess::SidecarProcess(std::span<const std::uint16_t> endpoints,
-                               std::span<const std::string_view> policy)
-    : log_{nameless_file("")}, child_{start(nameless_file(configuration(port(), endpoints, policy)), log_)} {}
+SidecarProcess::SidecarProcess(std::span<const std::uint16_t> endpoints, const Scene& scene)
+    : log_{nameless_file("")} {
+  std::string file = configuration(port(), endpoints, scene.policy);
+  if (scene.lost_receipts) {
+    const std::string store = "sqlite:" + (store_folder_.emplace().path() / "keys.db").string();
+    file += "store: " + boost::json::serialize(boost::json::string_view{store}) + "\n";
+  }
+  child_ = start(nameless_file(file), log_);
+}
 
 SidecarProcess::~SidecarProcess() {
   if (child_ == 0) return;
@@ -80,6 +87,7 @@ void SidecarProcess::wait_until_listening() {
     if (std::chrono::steady_clock::now() > limit) fail("did not start listening");
     std::this_thread::sleep_for(5ms);
   }
+  store_folder_.reset();
 }
 
 void SidecarProcess::check_alive() {
