@@ -268,9 +268,10 @@ def test_many_dependencies_give_distinct_series_on_the_probe_port(rig):
 def test_the_manual_lists_every_metric_with_its_type(rig):
     everything = section(
         rig.backend(answer(delay=0.05)), hedge={"after": "1ms"}, force={"breaker": "closed"},
-        rate_limit={"rate": "100/s", "per": "address"})
-    sidecar = rig.sidecar(access_log="stdout", dependencies={"d": everything})
+        rate_limit={"rate": "100/s", "per": "address"}, idempotency=True)
+    sidecar = rig.sidecar(access_log="stdout", store="sqlite:store.db", dependencies={"d": everything})
     eventually(lambda: sidecar.call() and metric(sidecar, "hedges_total"))
+    eventually(lambda: b"\nballast_keys_unknown " in sidecar.admin.call(target="/metrics").body)
     served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())
     manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
     assert sorted(served) == sorted(re.findall(r"^\| `(ballast_\w+)` \| (\w+)", manual, re.MULTILINE))
