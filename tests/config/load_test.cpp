@@ -352,6 +352,16 @@ TEST(Load, ReadsFencesAndTokens) {
             std::pair(true, Duration{4min}));
 }
 
+TEST(Load, ReadsQueues) {
+  for (const std::string item : {"queue", "queue: {}", "queue: on", "queue: "})
+    EXPECT_EQ(
+        std::get<QueuedDelivery>(guarded_with("fallback: [static: {}, " + item + "]").fallback.at(1)).max,
+        10'000U);
+  const auto queue = std::get<QueuedDelivery>(
+      guarded_with("fallback: [queue: {max: 5, max_age: 2d, ttl: 1h}]").fallback.at(0));
+  EXPECT_EQ(std::tuple(queue.max, queue.max_age, queue.ttl), std::tuple(5U, 48h, 1h));
+}
+
 TEST(Load, StartsPathsFromTheFilesFolder) {
   const auto file = [](const std::string& keys) {
     return parse(with("") + keys, "/etc/shop/a.yaml").value();

@@ -109,6 +109,10 @@ TEST(Problems, WithGuards) {
       {with("routes: [{match: PUT, fence: {lease: a}}]"), 6, "`store: sqlite:PATH`"},
       {with("one_time_token: {}"), 6, "`store: postgres://"},
       {with("idempotency: on") + "stor: sqlite:a.db", 7, "did you mean `store`?"},
+      {with("fallback: [queue: {}]"), 6, "`queue` needs `store`"},
+      {guarded("fallback: [queue: {max: 0}]"), 6, "from 1 to 100000"},
+      {guarded("fallback: [queue: {max: 1}, queue]"), 6, "a second `queue`"},
+      {guarded("routes: [{match: POST, fallback: [static: {}, queue: {}]}]"), 6, "could never reach"},
       {guarded("fence: on"), 6, "`fence` lacks `lease`"},
       {guarded("fence: primary"), 6, "write `fence: {lease: primary}`"},
       {guarded("idempotency: 24h"), 6, "write `idempotency: {ttl: 24h}`"},
@@ -153,7 +157,7 @@ TEST(Problems, NeverRepeatAPassword) {
 
 TEST(Problems, WithWhatIsNotSupported) {
   const std::string message = "not supported by this version";
-  for (const auto* keys : {"protocol: http2", "fallback: [queue: {}]", "trust: [orders.example]"}) {
+  for (const auto* keys : {"protocol: http2", "trust: [orders.example]"}) {
     expect_each({{with(keys), 6, message}});
   }
   expect_each({{"supervise: {}", 1, message},

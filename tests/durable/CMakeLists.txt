@@ -6,6 +6,7 @@ ballast_test(durable USES ballast::once PostgreSQL::PostgreSQL SQLite::SQLite3 S
   guards_test.cpp
   key_steps_test.cpp
   keys_test.cpp
+  queue_test.cpp
   sql_test.cpp
   store_test.cpp
   transaction_test.cpp)

@@ -7,8 +7,9 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
+#include "ballast/cli/stored_text.hpp"
 #include "ballast/cli/table.hpp"
 #include "ballast/config/text.hpp"
 
@@ -20,18 +21,11 @@ using durable::KeyRecord;
 using durable::KeyState;
 using durable::Message;
 
-constexpr std::size_t widest_cell = 48;
 constexpr std::size_t longest_body_shown = 2048;
 
 std::string state_name(KeyState state) {
   return std::string{durable::key_state_names.at(std::to_underlying(state))};
 }
-
-std::string in_utc(std::int64_t milliseconds) {
-  return fmt::format("{:%FT%T}Z", fmt::gmtime(static_cast<std::time_t>(milliseconds / 1000)));
-}
-
-std::string or_dash(std::string text) { return text.empty() ? "-" : std::move(text); }
 
 std::string fields_text(const Message::Fields& fields) {
   std::string text;
@@ -54,11 +48,6 @@ std::string reply_text(const Message& reply) {
                                                            fields_text(reply.fields));
   return head + (reply.body_lost ? "  (the body was too large to keep)\n" : body_text(reply.body)) +
          fields_text(reply.trailers);
-}
-
-/// A line of UTF-8 stays as it is. JSON has no way to hold other bytes.
-boost::json::string json_text(std::string_view bytes) {
-  return {config::parse_line(bytes).value_or(visible(bytes))};
 }
 
 boost::json::array fields_json(const Message::Fields& fields) {
@@ -128,9 +117,7 @@ std::string keys_json(std::span<const KeyRecord> records, bool more) {
 
 std::string key_report(const KeyRecord& record, const KeptReply& reply) {
   std::string text;
-  const auto add = [&](std::string_view label, std::string_view value) {
-    if (!value.empty()) text += fmt::format("{:<9}{}\n", label, visible(value));
-  };
+  const auto add = [&](std::string_view label, std::string_view value) { text += labelled(label, value); };
   add("Id", record.id.hex());
   add("Service", record.name.service);
   add("Scope", record.name.scope);

@@ -12,6 +12,7 @@
 #include "ballast/cli/commands.hpp"
 #include "ballast/cli/keys.hpp"
 #include "ballast/cli/lease.hpp"
+#include "ballast/cli/queue.hpp"
 #include "ballast/demo/demo.hpp"
 #include "ballast/sidecar/admin/order.hpp"
 #include "ballast/sidecar/admin/version.hpp"
@@ -153,6 +154,38 @@ int dispatch_lease(const CLI::App& command, const LeaseOptions& options) {
   return command.got_subcommand("show") ? show_lease(options) : raise_lease(options);
 }
 
+void add_queue(CLI::App& app, QueueOptions& options) {
+  CLI::App* queue =
+      app.add_subcommand("queue", "Inspect queued requests, and retry or drop the undeliverable");
+  queue->require_subcommand(1);
+  CLI::App* list = queue->add_subcommand("list", "List the requests that are not delivered");
+  CLI::App* show = queue->add_subcommand("show", "Show a request, without its credentials");
+  CLI::App* retry = queue->add_subcommand("retry", "Have a request delivered as soon as can be");
+  CLI::App* drop = queue->add_subcommand("drop", "Delete a request");
+  for (CLI::App* command : {list, show, retry, drop}) {
+    if (command != list)
+      command->add_option("ID", options.id, "Its id, or its Location")->required()->type_name("");
+    add_store_options(*command, "FILE,--file", options.store);
+    command->add_flag("--json", options.json, "Print JSON");
+  }
+  list->add_option("--service", options.service, "Only this service, or SERVICE/DEPENDENCY")
+      ->type_name("NAME");
+  list->add_option("--state", options.state, "Only those in this state")
+      ->check(CLI::IsMember(queue_states()));
+  list->add_option("--limit", options.limit, "The most to list, the oldest first")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  show->add_flag("--body", options.body, "Print only the request's body, as it is")->excludes("--json");
+  retry->add_flag("--force", options.force, "Though it may run twice, or undo a later write");
+  drop->add_flag("--force", options.force, "Though it is still waiting");
+}
+
+int dispatch_queue(const CLI::App& command, const QueueOptions& options) {
+  if (command.got_subcommand("list")) return list_queue(options);
+  if (command.got_subcommand("show")) return show_queued(options);
+  return command.got_subcommand("retry") ? retry_queued(options) : drop_queued(options);
+}
+
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
   command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
@@ -188,12 +221,14 @@ int dispatch(std::vector<std::string> words) {
   SwitchOptions switch_options;
   KeysOptions keys_options;
   LeaseOptions lease_options{.command = take_leased_command(words)};
+  QueueOptions queue_options;
   demo::Options demo_options;
   add_run(app, path);
   add_status(app, status_options);
   add_switch(app, switch_options);
   add_keys(app, keys_options);
   add_lease(app, lease_options);
+  add_queue(app, queue_options);
   add_demo(app, demo_options);
 
   if (!words.empty() && words.front() == "help") {
@@ -217,6 +252,7 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("switch")) return set_switch(switch_options);
   if (app.got_subcommand("keys")) return dispatch_keys(*app.get_subcommand("keys"), keys_options);
   if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
+  if (app.got_subcommand("queue")) return dispatch_queue(*app.get_subcommand("queue"), queue_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
   std::cerr << app.help();
   return exit_misuse;

@@ -99,6 +99,19 @@ std::string endpoint_table(const json::value& sidecar) {
   return section(rows, 3);
 }
 
+std::string queue_table(const json::value& sidecar) {
+  std::vector<Row> rows{{"DEPENDENCY", "QUEUED", "DELIVERED", "WAITING", "OLDEST", "UNDELIVERABLE"}};
+  const auto if_counted = [](const json::value& count) { return count.is_null() ? "-" : cell::count(count); };
+  for (const json::value& dependency : sidecar.at("dependencies").as_array()) {
+    const json::value& queue = dependency.at("queue");
+    if (queue.is_null()) continue;
+    rows.push_back({cell::text(dependency.at("name")), cell::count(queue.at("events").at("queued")),
+                    cell::count(queue.at("events").at("delivered")), if_counted(queue.at("waiting")),
+                    cell::span(queue.at("oldest_seconds")), if_counted(queue.at("undeliverable"))});
+  }
+  return section(rows, 1);
+}
+
 std::string override_table(const json::value& sidecar) {
   std::vector<Row> rows{{"DEPENDENCY", "ROUTE", "FORCED", "BY", "EXPIRES IN"}};
   for (const json::value& held : sidecar.at("switches").as_array()) {
@@ -126,7 +139,8 @@ std::string status_report(const json::value& sidecar) {
                      hedge_cells) +
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +
          route_table(sidecar, {"WOULD HAVE REFUSED"}, observed_cells) +
-         route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + override_table(sidecar);
+         route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + queue_table(sidecar) +
+         override_table(sidecar);
 }
 
 std::string switches_report(const json::value& sidecar) {

@@ -107,9 +107,12 @@ void check_order(const Field& level, bool answers_writes) {
   const auto list = level.find("fallback");
   if (!list) return;
   bool follows_static = false;
+  bool follows_queue = false;
   for (const Field& item : list->items()) {
-    // A write passes by a static reply that answers only reads, and another dependency may still take it.
-    const bool takes_writes = !answers_writes && item.find("dependency");
+    const bool is_queue = item.find("queue") || item.node->text == "queue";
+    if (is_queue && std::exchange(follows_queue, true)) item.refuse("has a second `queue`; keep only one");
+    // A write passes by a static reply that answers only reads, and a dependency or a queue may take it.
+    const bool takes_writes = !answers_writes && (is_queue || item.find("dependency"));
     if (follows_static && !takes_writes)
       item.refuse("could never reach this item, because the `static` before it answers; put `static` last");
     follows_static = follows_static || item.find("static");

@@ -92,6 +92,7 @@ void require_store(const File& file, Report& report) {
   const auto add = [&](const auto& level) {
     if (const auto guard = first_guard(level.rules); !guard.empty())
       needs.emplace(level.lines.find(guard)->second, guard);
+    if (queue_in(level.rules) != nullptr) needs.emplace(level.lines.at("fallback"), "queue");
   };
   const auto add_with_routes = [&](const Dependency& dependency) {
     add(dependency);

@@ -9,7 +9,17 @@
 namespace ballast::config {
 
 /// The mapping that a key belongs to. `defaults`, `inbound`, dependencies and routes all take policy keys.
-enum class Place : std::uint8_t { file, dependency, route, policy, fallback, static_reply, endpoint, tenant };
+enum class Place : std::uint8_t {
+  file,
+  dependency,
+  route,
+  policy,
+  fallback,
+  static_reply,
+  queue,
+  endpoint,
+  tenant
+};
 
 /// What a key's value looks like.
 struct Shape {

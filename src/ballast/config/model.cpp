@@ -37,4 +37,22 @@ std::vector<const OtherDependency*> fallback_dependencies(const Dependency& depe
   return others;
 }
 
+const QueuedDelivery* queue_in(const Rules& rules) {
+  for (const Fallback& fallback : rules.fallback) {
+    if (const auto* queue = std::get_if<QueuedDelivery>(&fallback)) return queue;
+  }
+  return nullptr;
+}
+
+bool has_queue(const Dependency& dependency) {
+  return queue_in(dependency.rules) != nullptr ||
+         std::ranges::any_of(dependency.routes,
+                             [](const Route& route) { return queue_in(route.rules) != nullptr; });
+}
+
+bool has_queue(const File& file) {
+  return (file.inbound && has_queue(*file.inbound)) ||
+         std::ranges::any_of(file.dependencies, [](const Dependency& one) { return has_queue(one); });
+}
+
 }  // namespace ballast::config

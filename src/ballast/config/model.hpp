@@ -66,7 +66,16 @@ struct OtherDependency {
   int line = 0;  ///< Where the file names it.
 };
 
-using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency>;
+struct QueuedDelivery {
+  /// The most requests that the dependency's queue holds undelivered.
+  std::uint32_t max = 10'000;
+  /// After this, a request is undeliverable.
+  Duration max_age = std::chrono::hours{24};
+  /// How long the reply to a delivered request is kept.
+  Duration ttl = std::chrono::hours{24};
+};
+
+using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency, QueuedDelivery>;
 
 struct Idempotency {
   enum class InProgress : std::uint8_t { reject, wait };
@@ -137,6 +146,9 @@ struct Rules {
 /// The key of the first guard on writes that is on, such as "fence"; empty if none is.
 [[nodiscard]] std::string_view first_guard(const Rules& rules);
 
+/// Null unless one of the fallbacks is a queue.
+[[nodiscard]] const QueuedDelivery* queue_in(const Rules& rules);
+
 struct Route {
   std::string match{};   ///< As written.
   std::string method{};  ///< Empty for any method.
@@ -198,5 +210,8 @@ struct File {
   std::vector<Dependency> dependencies{};
   Lines lines{};
 };
+
+[[nodiscard]] bool has_queue(const Dependency& dependency);
+[[nodiscard]] bool has_queue(const File& file);
 
 }  // namespace ballast::config

@@ -67,6 +67,7 @@ Table<Fallback> fallback_keys() {
               {"static", compound("static reply", read_static_reply), "A fixed reply."},
               {"stale", compound("duration", read_stale_copy), "The last good reply, up to this age."},
               {"dependency", compound("name", read_other_dependency), "Another dependency's reply."},
+              {"queue", compound("queue", read_queue), "Stores a write, and delivers it later."},
           }};
 }
 
@@ -86,6 +87,18 @@ Table<StaticReply> static_reply_keys() {
               {"status", status(), &S::status, "The reply's status."},
               {"headers", compound("headers", read_headers), &S::headers, "The reply's headers."},
               {"body", compound("text", read_body), &S::body, "The reply's body."},
+          }};
+}
+
+Table<QueuedDelivery> queue_keys() {
+  using S = QueuedDelivery;
+  const auto length = only_if(
+      count(), [](unsigned some) { return some >= 1 && some <= 100'000; }, "must be from 1 to 100000");
+  return {Place::queue,
+          {
+              {"max", length, &S::max, "The most requests that are held undelivered."},
+              {"max_age", positive_duration(), &S::max_age, "When a request becomes undeliverable."},
+              {"ttl", positive_duration(), &S::ttl, "How long a delivered request's reply is kept."},
           }};
 }
 
@@ -153,6 +166,7 @@ const Options& options() {
                            .route = route_keys(),
                            .fallback = fallback_keys(),
                            .static_reply = static_reply_keys(),
+                           .queue = queue_keys(),
                            .endpoint = endpoint_keys(),
                            .tenant = tenant_keys()};
   return all;
@@ -160,10 +174,10 @@ const Options& options() {
 
 const std::vector<Key>& declared_keys() {
   static const std::vector<Key> all = [] {
-    const auto& [file, rules, dependency, route, fallback, static_reply, endpoint, tenant] = options();
+    const auto& [file, rules, dependency, route, fallback, static_reply, queue, endpoint, tenant] = options();
     std::vector<Key> keys = rules.keys();
     for (const auto* more : {&file.keys(), &dependency.keys(), &route.keys(), &fallback.keys(),
-                             &static_reply.keys(), &endpoint.keys(), &tenant.keys()}) {
+                             &static_reply.keys(), &queue.keys(), &endpoint.keys(), &tenant.keys()}) {
       for (const Key& key : *more) {
         if (key.place != Place::policy) keys.push_back(key);
       }

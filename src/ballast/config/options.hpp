@@ -19,6 +19,7 @@ struct Options {
   Table<Route> route;
   Table<Fallback> fallback;
   Table<StaticReply> static_reply;
+  Table<QueuedDelivery> queue;
   Table<Endpoint> endpoint;
   Table<TenantSettings> tenant;
 };

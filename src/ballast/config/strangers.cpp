@@ -66,7 +66,6 @@ struct Unsupported {
 
 constexpr auto unsupported = std::to_array<Unsupported>({
     {.key = "supervise"},
-    {.key = "fallback.queue"},
     {.key = "endpoints", .value = "https://"},
     {.key = "address", .value = "https://"},
     {.key = "peers", .value = "https://"},
@@ -88,6 +87,7 @@ std::string home_of(const Key& key) {
     case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
     case Place::fallback: return "under `fallback`";
     case Place::static_reply: return "under `static`";
+    case Place::queue: return "under `queue`";
     case Place::endpoint: return "in an item of `endpoints`";
     case Place::tenant: return "under a tenant's name in `tenants`";
   }
@@ -147,9 +147,7 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   };
   const std::string name = prefix + entry.key;
   const std::string unknown = "unknown key " + shown(entry.key) + "; ";
-  const auto is_this = [&](const Unsupported& row) {
-    return row.value.empty() && (row.key == name || row.key == mapping.key + "." + entry.key);
-  };
+  const auto is_this = [&](const Unsupported& row) { return row.value.empty() && row.key == name; };
   if (std::ranges::any_of(unsupported, is_this))
     return explain(shown(name) + " is not supported by this version; remove it", name);
   if (const auto key = assigned_key(entry.key))

@@ -113,12 +113,16 @@ bool read_match(const Field& field, Route& route) {
 
 bool read_fallback(const Field& field, Fallback& fallback) {
   const auto word = trimmed(field.node->text);
+  if (word == "queue") {
+    fallback = QueuedDelivery{};
+    return true;
+  }
   if (word == "stale") {
     field.refuse("needs the greatest age of a stale copy, as in `- stale: 5m`");
   } else if (field.node->entries.size() != 1) {
     field.refuse(
         "takes a list in which each item has one key, as in `- static: {body: hello}`, "
-        "`- stale: 5m` or `- dependency: NAME`");
+        "`- stale: 5m`, `- dependency: NAME` or `- queue: {}`");
   }
   Lines lines;
   return !field.node->entries.empty() && options().fallback.read(field, fallback, lines);
@@ -133,6 +137,12 @@ bool read_other_dependency(const Field& field, Fallback& fallback) {
   if (!scalar("name", parse_name).read(field, name)) return false;
   fallback = OtherDependency{.name = std::move(name), .line = field.line};
   return true;
+}
+
+bool read_queue(const Field& field, Fallback& fallback) {
+  auto& queue = fallback.emplace<QueuedDelivery>();
+  Lines lines;
+  return parse_switch(trimmed(field.node->text)).value_or(false) || options().queue.read(field, queue, lines);
 }
 
 bool read_static_reply(const Field& field, Fallback& fallback) {

@@ -21,6 +21,7 @@ bool read_match(const Field& field, Route& route);
 bool read_fallback(const Field& field, Fallback& fallback);
 bool read_stale_copy(const Field& field, Fallback& fallback);
 bool read_other_dependency(const Field& field, Fallback& fallback);
+bool read_queue(const Field& field, Fallback& fallback);
 bool read_static_reply(const Field& field, Fallback& fallback);
 bool read_headers(const Field& field, std::vector<std::pair<std::string, std::string>>& headers);
 /// Unlike other values, a body keeps the spaces around it.

@@ -9,6 +9,10 @@ ballast_layer(durable USES ballast::sql Threads::Threads HIDES OpenSSL::Crypto S
   keys/steps.cpp
   message.cpp
   presence.cpp
+  queue/delivery.cpp
+  queue/intake.cpp
+  queue/records.cpp
+  queue/states.cpp
   schema.cpp
   session.cpp
   store.cpp

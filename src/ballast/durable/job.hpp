@@ -33,12 +33,15 @@ using OnAnswer = std::move_only_function<void(Answer<T>)>;
 /// locks in this order, they do not deadlock.
 enum class Rank : std::uint8_t {
   find_key,
+  find_kin,
+  find_entry,
   issue_token,
   // Those above only read.
   claim_key,
   spend_token,
   enter_fence,
   enqueue,
+  take_entry,
   // The rest touch only rows that are their own.
   complete_key,
   give_up_key,

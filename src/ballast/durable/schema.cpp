@@ -33,6 +33,21 @@ constexpr auto migrations = std::to_array<std::string_view>({R"(
   CREATE TABLE ballast_spent_tokens (id {bytes} PRIMARY KEY, run BIGINT NOT NULL, expires BIGINT NOT NULL);
   CREATE INDEX ballast_spent_tokens_by_expiry ON ballast_spent_tokens (expires);
 
+  CREATE TABLE ballast_queue (
+    id {bytes} PRIMARY KEY, queue {bytes} NOT NULL, place BIGINT NOT NULL, name {bytes} NOT NULL UNIQUE,
+    lane {bytes} NOT NULL, request {bytes} NOT NULL, caller {bytes} NOT NULL,
+    created BIGINT NOT NULL, due BIGINT NOT NULL, gives_up BIGINT NOT NULL, expires BIGINT,
+    max_age BIGINT NOT NULL, ttl BIGINT NOT NULL, owner BIGINT NOT NULL DEFAULT 0, run BIGINT NOT NULL DEFAULT 0,
+    attempts BIGINT NOT NULL DEFAULT 0, abandoned BIGINT NOT NULL DEFAULT 0, repeatable BIGINT NOT NULL,
+    executed BIGINT NOT NULL, status BIGINT NOT NULL DEFAULT 0, reason {bytes} NOT NULL,
+    sent_key {bytes} NOT NULL, summary {bytes} NOT NULL, peer {bytes} NOT NULL);
+  CREATE INDEX ballast_queue_by_due ON ballast_queue (queue, due, place) WHERE expires IS NULL;
+  CREATE INDEX ballast_queue_by_lane ON ballast_queue (lane, place) WHERE expires IS NULL;
+  CREATE INDEX ballast_queue_by_expiry ON ballast_queue (expires) WHERE expires IS NOT NULL;
+  CREATE TABLE ballast_queued_messages (id {bytes} PRIMARY KEY, expires BIGINT, message {bytes} NOT NULL);
+  CREATE INDEX ballast_queued_messages_by_expiry ON ballast_queued_messages (expires) WHERE expires IS NOT NULL;
+  CREATE TABLE ballast_queue_ends (queue {bytes} PRIMARY KEY, place BIGINT NOT NULL);
+
   CREATE TABLE ballast_fences (lease {bytes} PRIMARY KEY, highest BIGINT NOT NULL);
   CREATE TABLE ballast_fenced_writes (
     id BIGINT PRIMARY KEY, lease {bytes} NOT NULL, token BIGINT NOT NULL, expires BIGINT NOT NULL);

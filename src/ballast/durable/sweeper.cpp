@@ -71,6 +71,8 @@ bool sweep(sql::Connection& connection) {
       {.table = "ballast_spent_tokens", .key = "id", .expiry = "expires"},
       {.table = "ballast_fenced_writes", .key = "id", .expiry = "expires"},
       {.table = "ballast_changes", .key = "id", .expiry = "expires"},
+      {.table = "ballast_queue", .key = "id", .expiry = "expires"},
+      {.table = "ballast_queued_messages", .key = "id", .expiry = "expires"},
       {.table = "ballast_owners", .key = "id", .expiry = "until"},
   });
   std::size_t most = sweep_keys(connection);

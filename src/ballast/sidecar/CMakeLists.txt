@@ -52,6 +52,12 @@ ballast_layer(sidecar
     proxy/proxy.cpp
     proxy/relay.cpp
     proxy/upload.cpp
+    queue/deliverer.cpp
+    queue/delivery.cpp
+    queue/knock.cpp
+    queue/queueing.cpp
+    queue/receipt.cpp
+    queue/settlement.cpp
     run.cpp
     worker.cpp
   USES ballast::config ballast::context ballast::durable ballast::http

@@ -28,6 +28,7 @@ Crew::Crew(unsigned threads, std::vector<Door> doors, Dependencies& dependencies
   for (unsigned i = 0; i < threads; ++i) workers_.emplace_back(dependencies, patience, journal);
   net::Loop& loop = workers_.front().loop();
   loop.post([this, &loop, opened = std::move(doors)]() mutable {
+    workers_.front().deliver();
     for (Door& door : opened) {
       listeners_.emplace_back(
           loop, std::move(door.socket),

@@ -12,6 +12,7 @@
 #include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/hops/ties.hpp"
 #include "ballast/sidecar/once/counts.hpp"
+#include "ballast/sidecar/queue/tally.hpp"
 
 namespace ballast::sidecar {
 
@@ -26,6 +27,8 @@ struct Route {
   });
   const bool guards_writes =
       config.rules.idempotency.enabled || config.rules.fence.enabled || config.rules.one_time_token.enabled;
+  /// Null unless a fallback is a queue.
+  const config::QueuedDelivery* const queue = config::queue_in(config.rules);
   Pipeline pipeline;
 
   Route(config::Route settings, PolicySettings policy, Listener listener)
@@ -55,6 +58,7 @@ class Dependency : Pinned {
   /// What its keys, tokens and queue are filed under in the store.
   [[nodiscard]] const std::string& name_in_store() const { return name_in_store_; }
   [[nodiscard]] WriteCounts& writes() { return writes_; }
+  [[nodiscard]] QueueTally& queue() { return queue_; }
   [[nodiscard]] Ties& ties() { return ties_; }
   /// Null unless a route keeps stale copies.
   [[nodiscard]] StaleStore* copies() { return copies_.get(); }
@@ -76,6 +80,7 @@ class Dependency : Pinned {
   Durables* durables_;
   std::string name_in_store_;
   WriteCounts writes_;
+  QueueTally queue_;
   Ties ties_;
   std::unique_ptr<StaleStore> copies_;
   std::deque<Route> routes_;

@@ -11,8 +11,8 @@ from .wire import PATIENCE, Address, Peer, bound_socket, reply
 
 
 class Listener:
-    def __init__(self, host="127.0.0.1"):
-        self.socket, self.connections = bound_socket(host), []
+    def __init__(self, host="127.0.0.1", port=0):
+        self.socket, self.connections = bound_socket(host, port), []
         self.socket.listen(512)
         self.address = Address(host, self.socket.getsockname()[1])
 
@@ -43,8 +43,8 @@ class Listener:
 class Backend(Listener):
     """Sends `handler(request)` for each request, or closes the connection if that is None."""
 
-    def __init__(self, handler, host="127.0.0.1"):
-        super().__init__(host)
+    def __init__(self, handler, host="127.0.0.1", port=0):
+        super().__init__(host, port)
         self.handler, self.requests = handler, []
         self._acceptor = threading.Thread(target=self._accept_all, daemon=True)
         self._acceptor.start()

@@ -29,8 +29,8 @@ class Rig(contextlib.ExitStack):
         # Sidecars stop last, when no backend can keep a call in flight.
         self._sidecars = self.enter_context(contextlib.ExitStack())
 
-    def backend(self, handler=answer(), host="127.0.0.1"):
-        return self.enter_context(contextlib.closing(Backend(handler, host)))
+    def backend(self, handler=answer(), host="127.0.0.1", port=0):
+        return self.enter_context(contextlib.closing(Backend(handler, host, port)))
 
     def listener(self):
         return self.enter_context(contextlib.closing(Listener()))

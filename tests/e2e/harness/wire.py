@@ -36,10 +36,10 @@ class Address(typing.NamedTuple):
         return False
 
 
-def bound_socket(host):
+def bound_socket(host, port=0):
     sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    sock.bind((host, 0))
+    sock.bind((host, port))
     return sock
 
 

@@ -174,6 +174,17 @@ constexpr auto write_metrics = std::to_array<Metric<WriteCounts::Values>>({
     {counter, "writes_total", "Writes with a key, token or fence, by what became of them.",
      [](auto& counts, auto& out) { out.add_each(counts, "result", WriteCounts::names); }},
 });
+
+constexpr auto queue_metrics = std::to_array<Metric<QueueView>>({
+    {counter, "queue_events_total", "Requests offered to a queue, and attempts to deliver, by what came of them.",
+     [](auto& queue, auto& out) { out.add_each(queue.events, "event", queue_event_names); }},
+    {gauge, "queue_waiting", "Requests that wait or are being delivered, as last counted in the store.",
+     [](auto& queue, auto& out) { if (queue.census) out.add(queue.census->waiting); }},
+    {gauge, "queue_undeliverable", "Requests that need an operator, as last counted in the store.",
+     [](auto& queue, auto& out) { if (queue.census) out.add(queue.census->undeliverable); }},
+    {gauge, "queue_oldest_seconds", "The age of the oldest request that waits.",
+     [](auto& queue, auto& out) { if (queue.census) out.add(queue.census->longest_wait); }},
+});
 // clang-format on
 // NOLINTEND(modernize-use-designated-initializers)
 
@@ -225,6 +236,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   Labelled<TenantTableStatus> tenants;
   Labelled<EndpointView> endpoints;
   Labelled<WriteCounts::Values> writes;
+  Labelled<QueueView> queues;
   for (Dependency& dependency : overview.dependencies) {
     const std::string& name = dependency.config().name;
     const Snapshot snapshot{dependency, now};
@@ -238,6 +250,8 @@ std::string metrics_text(const Overview& overview, Instant now) {
     }
     if (std::ranges::any_of(dependency.routes(), &Route::guards_writes))
       writes.emplace_back(Labels{{.name = "dependency", .value = name}}, dependency.writes().values());
+    if (config::has_queue(dependency.config()))
+      queues.emplace_back(Labels{{.name = "dependency", .value = name}}, dependency.queue().view());
     for (const EndpointView& endpoint : snapshot.endpoints) {
       endpoints.emplace_back(labels_of(name, "endpoint", endpoint.address), endpoint);
     }
@@ -253,6 +267,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, override_metrics, labelled(overview.switchboard.overrides(now)));
   write(out, endpoint_metrics, endpoints);
   write(out, write_metrics, writes);
+  write(out, queue_metrics, queues);
   if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
   return std::move(out).str();
 }

@@ -119,6 +119,18 @@ json::value describe(const StoreView& store) {
           {"unknown_keys", store.unknown_keys ? json::value(*store.unknown_keys) : nullptr}};
 }
 
+json::value describe(const QueueView& queue) {
+  json::object described{{"waiting", nullptr}, {"undeliverable", nullptr}, {"oldest_seconds", nullptr}};
+  if (const auto& census = queue.census) {
+    described["waiting"] = census->waiting;
+    described["undeliverable"] = census->undeliverable;
+    if (census->waiting > 0) described["oldest_seconds"] = in_seconds(census->longest_wait);
+  }
+  json::object& events = described["events"].emplace_object();
+  for (std::size_t i = 0; i < queue.events.size(); ++i) events[queue_event_names.at(i)] = queue.events.at(i);
+  return described;
+}
+
 template <class Item>
 json::array describe_all(const std::vector<Item>& items) {
   json::array all;
@@ -136,6 +148,7 @@ json::value describe(Dependency& dependency, Instant now) {
   return {{"name", config.name},
           {"inbound", dependency.is_inbound()},
           {"listen", to_string(config.listen)},
+          {"queue", config::has_queue(config) ? describe(dependency.queue().view()) : nullptr},
           {"routes", std::move(routes)},
           {"endpoints", describe_all(snapshot.endpoints)}};
 }

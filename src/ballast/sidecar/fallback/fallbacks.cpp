@@ -17,25 +17,27 @@ struct Claim {
   Substitute substitute;
 };
 
-bool stays_a_read(const http::Head& request, const Route& route, const Handover& handover) {
-  return handover.is_read && is_read(request, route.config);
-}
-
-Claim claim_of(const config::Fallback& fallback, const http::Head& request, const Route& route,
-               const Handover& handover) {
+/// Nothing if that kind of fallback never takes such a request.
+std::optional<Claim> claim_of(const config::Fallback& fallback, const http::Head& request, const Route& route,
+                              const Handover& handover) {
   if (std::holds_alternative<config::OtherDependency>(fallback)) {
-    return {.safety = handover.safety_of(request, route), .substitute = Substitute::elsewhere};
+    return Claim{.safety = handover.safety_of(request, route), .substitute = Substitute::elsewhere};
   }
-  return {.safety = stays_a_read(request, route, handover) ? Safety::read_only : Safety::write,
-          .substitute = answers_writes(route.config) ? Substitute::chosen_answer : Substitute::answer};
+  const bool reads = handover.stays_a_read(request, route);
+  if (std::holds_alternative<config::QueuedDelivery>(fallback)) {
+    if (reads) return std::nullopt;
+    return Claim{.safety = handover.safety_of(request, route), .substitute = Substitute::same_request};
+  }
+  return Claim{.safety = reads ? Safety::read_only : Safety::write,
+               .substitute = answers_writes(route.config) ? Substitute::chosen_answer : Substitute::answer};
 }
 
 }  // namespace
 
 bool has_fallback(const http::Head& request, const Route& route, const Handover& handover) {
   return std::ranges::any_of(route.config.rules.fallback, [&](const config::Fallback& fallback) {
-    const auto [safety, substitute] = claim_of(fallback, request, route, handover);
-    return may_fall_back({.reason = Reason::fallback_forced}, safety, substitute);
+    const auto claim = claim_of(fallback, request, route, handover);
+    return claim && may_fall_back({.reason = Reason::fallback_forced}, claim->safety, claim->substitute);
   });
 }
 
@@ -47,6 +49,7 @@ Fallbacks::Fallbacks(Request& request, const Callee& first, const Ending& ending
 void Fallbacks::call_failed(const Ending& ending) {
   failures_.push_back({.callee = callee_, .ending = ending});
   if (ending.executed == Executed::no) return;  // it has spent no retry, and lent none
+  executor_ = callee_.proxy;
 
   CallTerms terms{.safety = callee_.handover.safety_of(request_.head(), *callee_.route)};
   request_.inherited.apply_to(terms);
@@ -63,9 +66,9 @@ Fallbacks::Step Fallbacks::next(const Ending& so_far, Instant now) {
     ending.executed = so_far.executed;
     while (position < list.size()) {
       const config::Fallback& fallback = list[position];
-      const auto [safety, substitute] = claim_of(fallback, request_.head(), *callee.route, callee.handover);
+      const auto claim = claim_of(fallback, request_.head(), *callee.route, callee.handover);
       std::optional<Step> step;
-      if (callee.route->pipeline.may_fall_back(ending, safety, substitute, now))
+      if (claim && callee.route->pipeline.may_fall_back(ending, claim->safety, claim->substitute, now))
         step = std::visit([&](const auto& one) { return offer(one, so_far, now); }, fallback);
       if (step != Step::wait) ++position;
       if (step) return *step;
@@ -80,7 +83,8 @@ Instant Fallbacks::next_wake() const {
 
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaticReply& reply, const Ending& so_far,
                                                 Instant now) {
-  return answered(stand_in_.emplace(request_, reply, so_far).kind(), now);
+  answered(stand_in_.emplace(request_, reply, so_far).kind(), now);
+  return Step::stand_in;
 }
 
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaleCopy& stale, const Ending& so_far,
@@ -90,18 +94,19 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaleCopy& stale, 
     return Step::wait;
   request_.upload.stop_waiting(now);
 
-  const Callee& failed = failures_.back().callee;
+  const Callee& failed = last_failed();
   const std::optional<StaleKey> key = stale_key_of(request_, *failed.route);
   const auto found = key ? failed.proxy->dependency().copies()->find(*key, stale.max_age, now) : std::nullopt;
   if (!found) return std::nullopt;
   auto copy = std::static_pointer_cast<const Copy>(found->value);
   if (!copy->suits(request_.head(), found->age)) return std::nullopt;
-  return answered(stand_in_.emplace(request_, std::move(copy), found->age, so_far).kind(), now);
+  answered(stand_in_.emplace(request_, std::move(copy), found->age, so_far).kind(), now);
+  return Step::stand_in;
 }
 
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& other,
                                                 const Ending& /*so_far*/, Instant now) {
-  const Callee& failed = failures_.back().callee;
+  const Callee& failed = last_failed();
   Proxy* const proxy = failed.proxy->sibling(other.name);
   if (proxy == nullptr || std::ranges::find(called_, proxy) != called_.end() ||
       !request_.upload.can_replay() || now >= request_.inherited.deadline()) {
@@ -112,9 +117,16 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& o
   callee_ = {.proxy = proxy,
              .route = &proxy->dependency().route_for(head.method, head.target),
              .handover = {.safety = failed.handover.safety_of(head, *failed.route),
-                          .is_read = stays_a_read(head, *failed.route, failed.handover),
+                          .is_read = failed.handover.stays_a_read(head, *failed.route),
                           .retries = retries_left_}};
   return Step::call;
+}
+
+/// A write is idempotent only within the system that may have executed it.
+std::optional<Fallbacks::Step> Fallbacks::offer(const config::QueuedDelivery& /*queue*/,
+                                                const Ending& /*so_far*/, Instant /*now*/) {
+  if (executor_ != nullptr && executor_ != last_failed().proxy) return std::nullopt;
+  return Step::queue;
 }
 
 void Fallbacks::call_answered(http::Head& reply, const Ending& so_far, Instant now) {
@@ -125,12 +137,11 @@ void Fallbacks::call_answered(http::Head& reply, const Ending& so_far, Instant n
   mark_degraded(reply, kind_, so_far);
 }
 
-Fallbacks::Step Fallbacks::answered(std::string_view kind, Instant now) {
+void Fallbacks::answered(std::string_view kind, Instant now) {
   kind_ = kind;
   first_reply_ = {};
   for (const Failure& failure : failures_)
     failure.callee.route->pipeline.fell_back(failure.ending.reason, now);
-  return Step::stand_in;
 }
 
 LastReply Fallbacks::take_first_reply() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ballast/sidecar/fallback/stand_in.hpp"
+#include "ballast/sidecar/proxy/callee.hpp"
 #include "ballast/sidecar/proxy/forwarding.hpp"
 
 namespace ballast::sidecar {
@@ -19,15 +20,9 @@ class Fallbacks : Pinned {
   enum class Step : std::uint8_t {
     wait,       ///< For the request's body, until `next_wake()` at the latest.
     call,       ///< Forward the request to `callee()`, and report `call_failed` or `call_answered`.
+    queue,      ///< Offer the request to the queue of `last_failed()`, and report if that `answered`.
     stand_in,   ///< `stand_in()` has begun the reply.
     exhausted,  ///< Nothing can answer.
-  };
-
-  /// A dependency that the request goes to.
-  struct Callee {
-    Proxy* proxy = nullptr;
-    Route* route = nullptr;
-    Handover handover{};
   };
 
   /// `reply` is what the caller gets if nothing answers.
@@ -38,8 +33,10 @@ class Fallbacks : Pinned {
   [[nodiscard]] Instant next_wake() const;
 
   [[nodiscard]] const Callee& callee() const { return callee_; }
+  [[nodiscard]] const Callee& last_failed() const { return failures_.back().callee; }
   void call_failed(const Ending& ending);
   void call_answered(http::Head& reply, const Ending& so_far, Instant now);
+  void answered(std::string_view kind, Instant now);
 
   /// Null unless a reply from memory has begun.
   [[nodiscard]] StandIn* stand_in() { return stand_in_ ? &*stand_in_ : nullptr; }
@@ -62,13 +59,13 @@ class Fallbacks : Pinned {
   std::optional<Step> offer(const config::StaticReply& reply, const Ending& so_far, Instant now);
   std::optional<Step> offer(const config::StaleCopy& stale, const Ending& so_far, Instant now);
   std::optional<Step> offer(const config::OtherDependency& other, const Ending& so_far, Instant now);
-
-  Step answered(std::string_view kind, Instant now);
+  std::optional<Step> offer(const config::QueuedDelivery& queue, const Ending& so_far, Instant now);
 
   Request& request_;
   LastReply first_reply_;
   std::vector<Failure> failures_;  // each was a fallback of the one before
   std::vector<const Proxy*> called_;
+  const Proxy* executor_ = nullptr;  // the one that may have executed the request
   Callee callee_;
   std::optional<std::uint8_t> retries_left_;
   std::optional<StandIn> stand_in_;

@@ -7,6 +7,7 @@
 #include "ballast/sidecar/once/awaited.hpp"
 #include "ballast/sidecar/once/durables.hpp"
 #include "ballast/sidecar/once/refusal.hpp"
+#include "ballast/sidecar/queue/receipt.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -38,7 +39,7 @@ class TokenIssue final : public http::Handler {
                                       {.name = "Cache-Control", .value = "no-store"}});
       http::answer(caller_, 200, fields, R"({"token":")" + **token + "\"}\n");
     } else {
-      proxy_.refuse(caller_, refusal(503, "store-unavailable", "The store cannot be reached.").problem);
+      proxy_.refuse(caller_, store_unreachable);
     }
     return std::nullopt;
   }
@@ -59,6 +60,7 @@ std::unique_ptr<http::Handler> serve_at_desk(Proxy& proxy, http::ServerStream& c
     http::answer(caller, 405, std::array{http::Field{.name = "Allow", .value = "POST"}}, {});
     return nullptr;
   }
+  if (asks_for_entry(request, proxy.dependency())) return serve_entry(proxy, caller);
   return proxy.start(caller, Fallback::on);
 }
 

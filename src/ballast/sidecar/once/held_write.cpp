@@ -76,7 +76,9 @@ std::optional<Instant> HeldWrite::run(Instant now) {
 /// An exchange that has ended is let go of at once, with its permit.
 std::optional<Instant> HeldWrite::advance_exchange(Instant now) {
   if (!exchange_) return std::nullopt;
-  if (const std::optional<Instant> due = exchange_->advance(now)) return due;
+  const std::optional<Instant> due = exchange_->advance(now);
+  queued_ = exchange_->may_be_queued();
+  if (due) return due;
   guard_->conclude(exchange_->ending().executed, exchange_->was_cut());
   if (respondent_) respondent_->learn(exchange_->entry(now));
   exchange_.reset();
@@ -97,7 +99,7 @@ void HeldWrite::settle(Instant now) {
   } else if (claim) {
     claim.give_up(guard_->may_have_run(), freeing_.expect());
     phase_ = Phase::freeing;
-  } else if (!intake_.terms.key || guard_->is_open() || guard_->refused()) {
+  } else if (!intake_.terms.key || guard_->is_open() || guard_->refused() || queued_) {
     answer();
   } else if (guard_->finding().verdict != durable::Verdict::absent) {
     follow(std::move(guard_->finding()), now);
@@ -201,7 +203,7 @@ std::optional<Instant> HeldWrite::pass(Instant now) {
 /// It has left, or its time is up.
 void HeldWrite::lose_caller(Instant now) {
   const Executed executed =
-      guard_->may_have_run() || runs_on() || waits_for_key_ ? Executed::maybe : Executed::no;
+      guard_->may_have_run() || runs_on() || waits_for_key_ || queued_ ? Executed::maybe : Executed::no;
   if (exchange_) respondent_->learn(exchange_->entry(now));
   if (respondent_->caller().caller_left()) {
     respondent_->caller_left(executed);

@@ -79,6 +79,7 @@ class HeldWrite final : net::Watcher, Pinned {
   std::optional<Exchange> exchange_;
   bool waits_for_key_ = false;
   bool unguarded_ = false;
+  bool queued_ = false;  // perhaps
   Polling polling_;
   Awaited<durable::Finding> looking_;
   Awaited<std::optional<durable::Message>> storing_;

@@ -26,6 +26,10 @@ struct Refusal {
 inline constexpr Refusal store_unavailable =
     refusal(503, "store-unavailable", "The store cannot be reached, so the request was not forwarded.");
 
+/// For a request that was never going to be forwarded.
+inline constexpr Problem store_unreachable =
+    refusal(503, "store-unavailable", "The store cannot be reached.").problem;
+
 /// Of a verdict that is neither a claim nor a replay.
 [[nodiscard]] Refusal refusal_for(durable::Verdict verdict);
 

@@ -60,8 +60,7 @@ std::expected<durable::KeyUse, Refusal> use_of(std::string key, http::ServerStre
   }
   durable::KeyUse use{
       .name = {.service = dependency.name_in_store(), .scope = std::move(scope), .key = std::move(key)},
-      // Without the query, which can hold secrets.
-      .summary = std::string{request.method}.append(" ").append(request.path()).substr(0, longest_summary),
+      .summary = summary_of(request),
       .rules = {.ttl = rules.ttl,
                 .run_limit = run_limit_of(rules.run_limit, all_rules),
                 .archive = rules.archive,
@@ -102,20 +101,34 @@ std::expected<std::optional<std::string>, Refusal> idempotency_key_of(const http
   return key;
 }
 
+std::expected<std::optional<durable::KeyUse>, Refusal> key_use_of(http::ServerStream& caller,
+                                                                  const Dependency& dependency,
+                                                                  const config::Rules& rules) {
+  auto key = idempotency_key_of(caller.request());
+  if (!key) return std::unexpected{key.error()};
+  if (!*key) return std::nullopt;
+  return use_of(std::move(**key), caller, dependency, rules);
+}
+
+durable::Digest hash_of_request(const http::Head& request, std::string_view body,
+                                const durable::Digest& salt) {
+  return durable::Digest::of({"request", salt.view(), request.method, request.target, body});
+}
+
+std::string summary_of(const http::Head& request) {
+  return std::string{request.method}.append(" ").append(request.path()).substr(0, longest_summary);
+}
+
 std::expected<WriteTerms, Refusal> WriteTerms::of(http::ServerStream& caller, const Dependency& dependency,
                                                   const config::Rules& rules) {
   const http::Head& request = caller.request();
   WriteTerms terms;
   if (rules.idempotency.enabled) {
-    auto key = idempotency_key_of(request);
-    if (!key) return std::unexpected{key.error()};
-    if (*key) {
-      auto use = use_of(std::move(**key), caller, dependency, rules);
-      if (!use) return std::unexpected{use.error()};
-      terms.key = std::move(*use);
-    } else if (rules.idempotency.required) {
+    auto use = key_use_of(caller, dependency, rules);
+    if (!use) return std::unexpected{use.error()};
+    terms.key = std::move(*use);
+    if (!terms.key && rules.idempotency.required)
       return std::unexpected{refusal(400, "key-required", "This write needs an Idempotency-Key.")};
-    }
   }
   if (rules.one_time_token.enabled) {
     terms.token = request.value_of("Ballast-Token");
@@ -131,9 +144,7 @@ std::expected<WriteTerms, Refusal> WriteTerms::of(http::ServerStream& caller, co
 }
 
 std::optional<Refusal> WriteTerms::add_body(const http::Head& request, std::string_view body) {
-  if (key)
-    key->fingerprint.request =
-        durable::Digest::of({"request", key->id.view(), request.method, request.target, body});
+  if (key) key->fingerprint.request = hash_of_request(request, body, key->id);
   if (token && token->empty()) token = token_in_form(request, body);
   return token && token->empty() ? std::optional{token_required} : std::nullopt;
 }

@@ -32,6 +32,18 @@ struct WriteTerms {
 [[nodiscard]] std::expected<std::optional<std::string>, Refusal> idempotency_key_of(
     const http::Head& request);
 
+/// The same with its scope and its caller's fingerprint, whether or not `rules` guard it.
+[[nodiscard]] std::expected<std::optional<durable::KeyUse>, Refusal> key_use_of(http::ServerStream& caller,
+                                                                                const Dependency& dependency,
+                                                                                const config::Rules& rules);
+
+/// The other half of a fingerprint.
+[[nodiscard]] durable::Digest hash_of_request(const http::Head& request, std::string_view body,
+                                              const durable::Digest& salt);
+
+/// For the operator. It leaves out the query, which can hold secrets.
+[[nodiscard]] std::string summary_of(const http::Head& request);
+
 /// A `run_limit`, or its default.
 [[nodiscard]] inline Duration run_limit_of(std::optional<Duration> set, const config::Rules& rules) {
   const Duration timeout = rules.policy.timeout;

@@ -20,6 +20,14 @@ bool is_read(const http::Head& request, const config::Route& route) {
   return route.read_only ? *route.read_only : is_safe_method(request.method);
 }
 
+bool is_idempotent(std::string_view method, bool has_key, const config::Rules& rules) {
+  using config::Idempotent;
+  const Idempotent rule = rules.idempotent;
+  if (rule == Idempotent::never) return false;
+  return rule == Idempotent::always || (rule == Idempotent::keyed && has_key) || method == "PUT" ||
+         method == "DELETE";
+}
+
 Safety safety_of(const http::Head& request, const config::Route& route) {
   using config::Idempotent;
   const Idempotent rule = route.rules.idempotent;
@@ -29,8 +37,7 @@ Safety safety_of(const http::Head& request, const config::Route& route) {
   if (rule == Idempotent::keyed && !request.value_of(http::Known::idempotency_key).empty())
     return Safety::idempotent;
   if (is_read(request, route)) return Safety::read_only;
-  const bool repeatable = rule == Idempotent::always || request.method == "PUT" || request.method == "DELETE";
-  return repeatable ? Safety::idempotent : Safety::write;
+  return is_idempotent(request.method, false, route.rules) ? Safety::idempotent : Safety::write;
 }
 
 Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {

@@ -17,6 +17,9 @@ namespace ballast::sidecar {
   return route.own_fallback && !route.method.empty();
 }
 
+/// Whether a write may be executed twice, whatever its size.
+[[nodiscard]] bool is_idempotent(std::string_view method, bool has_key, const config::Rules& rules);
+
 [[nodiscard]] Safety safety_of(const http::Head& request, const config::Route& route);
 
 [[nodiscard]] Outcome outcome_of(const http::Head& reply, const config::Rules& rules);

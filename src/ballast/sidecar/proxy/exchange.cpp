@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "ballast/sidecar/queue/receipt.hpp"
+
 namespace ballast::sidecar {
 
 namespace {
@@ -50,6 +52,8 @@ std::optional<Instant> Exchange::advance(Instant now) {
     if (phase_ == Phase::calling) {
       if (!forwarding_->advance(now)) return forwarding_->next_wake();
       conclude_call(now);
+    } else if (phase_ == Phase::queueing) {
+      if (!queue(now)) return queueing_->next_wake();
     } else if (!fall_back(now)) {
       return fallbacks_->next_wake();
     }
@@ -64,17 +68,25 @@ std::optional<Instant> Exchange::advance(Instant now) {
   return due;
 }
 
-Fallbacks::Callee Exchange::first_callee() const {
+Callee Exchange::first_callee() const {
   const bool once = request_.gate != nullptr && request_.gate->allows_one_run();
   return {
       .proxy = &proxy_, .route = &route_, .handover = {.safety = once ? Safety::write : Safety::read_only}};
 }
 
-bool Exchange::may_fall_back(const Fallbacks::Callee& callee) const {
+bool Exchange::may_fall_back(const Callee& callee) const {
   return fallback_ == Fallback::on && has_fallback(request_.head(), *callee.route, callee.handover);
 }
 
-void Exchange::call(const Fallbacks::Callee& callee, Instant now) {
+void Exchange::call(const Callee& callee, Instant now) {
+  if (callee.route->queue == nullptr || fallback_ == Fallback::off) [[likely]]
+    return forward(callee, now);
+  queueing_ = Queueing::before_call(request_, proxy_.dependency(), callee, now);
+  if (!queueing_) return forward(callee, now);
+  phase_ = Phase::queueing;
+}
+
+void Exchange::forward(const Callee& callee, Instant now) {
   const auto& [proxy, route, handover] = callee;
   phase_ = Phase::calling;
   copyist_ = Copyist::of(request_, *route, proxy->dependency());
@@ -125,6 +137,11 @@ bool Exchange::fall_back(Instant now) {
   switch (fallbacks_->next(ending_, now)) {
     case Fallbacks::Step::wait: return false;
     case Fallbacks::Step::call: call(fallbacks_->callee(), now); return true;
+    case Fallbacks::Step::queue:
+      queueing_ =
+          std::make_unique<Queueing>(request_, proxy_.dependency(), fallbacks_->last_failed(), ending_);
+      phase_ = Phase::queueing;
+      return true;
     case Fallbacks::Step::stand_in: break;
     case Fallbacks::Step::exhausted: answer_from(fallbacks_->take_first_reply(), now); break;
   }
@@ -132,9 +149,27 @@ bool Exchange::fall_back(Instant now) {
   return true;
 }
 
+bool Exchange::queue(Instant now) {
+  const Queueing::Step step = queueing_->advance(now);
+  if (step == Queueing::Step::answered) {
+    const Queueing::Answer& answer = queueing_->answer();
+    status_ = answer.status;
+    reply_bytes_ = answer.bytes;
+    own_reason_ = answer.refusal;
+    if (fallbacks_ && answer.refusal.empty()) fallbacks_->answered(queued_kind, now);
+    phase_ = Phase::answering;
+  } else if (step == Queueing::Step::declined && queueing_->follows_failure()) {
+    if (queueing_->may_have_it()) ending_.executed = Executed::maybe;
+    phase_ = Phase::falling_back;
+  } else if (step == Queueing::Step::declined) {
+    forward(queueing_->callee(), now);
+  }
+  return step != Queueing::Step::wait;
+}
+
 /// A healthy reply is copied before it is marked: to the dependency that gave it, it is not degraded.
 void Exchange::accept(http::Head& reply, Instant now) {
-  const Fallbacks::Callee callee = fallbacks_ ? fallbacks_->callee() : first_callee();
+  const Callee callee = fallbacks_ ? fallbacks_->callee() : first_callee();
   invalidate_copies(request_.head(), reply, *callee.route, callee.proxy->dependency());
   if (copyist_) copyist_->begin(reply, now);
   if (fallbacks_) fallbacks_->call_answered(reply, ending_, now);
@@ -184,6 +219,7 @@ JournalEntry Exchange::entry(Instant now) const {
     if (!reply->is_whole()) reason = Reason::cancelled;
     reply_bytes = reply->bytes_sent();
   }
+  const std::string_view kind = fallbacks_ ? fallbacks_->kind() : std::string_view{};
   return {.dependency = proxy_.dependency().config().name,
           .route = route_.config.match,
           .request = &caller_.request(),
@@ -192,7 +228,7 @@ JournalEntry Exchange::entry(Instant now) const {
           .executed = ending_.executed,
           .attempts = ending_.attempts,
           .endpoint = endpoint_,
-          .degraded = fallbacks_ ? fallbacks_->kind() : std::string_view{},
+          .degraded = queueing_ && queueing_->answer().status == 202 ? queued_kind : kind,
           .took = between(arrived_, now),
           .request_bytes = request_.upload.received(),
           .reply_bytes = reply_bytes};

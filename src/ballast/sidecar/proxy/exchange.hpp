@@ -7,6 +7,7 @@
 #include "ballast/sidecar/proxy/forwarding.hpp"
 #include "ballast/sidecar/proxy/problem.hpp"
 #include "ballast/sidecar/proxy/relay.hpp"
+#include "ballast/sidecar/queue/queueing.hpp"
 
 namespace ballast::sidecar {
 
@@ -27,21 +28,25 @@ class Exchange final : public http::Handler {
   /// What has become of the request so far.
   [[nodiscard]] JournalEntry entry(Instant now) const;
   [[nodiscard]] bool was_cut() const { return relay_ && relay_->cut_by(); }
+  /// Whether a queue has the request, or may come to.
+  [[nodiscard]] bool may_be_queued() const { return queueing_ && queueing_->may_have_it(); }
 
  private:
-  enum class Phase : std::uint8_t { calling, falling_back, answering };
+  enum class Phase : std::uint8_t { calling, falling_back, queueing, answering };
 
-  void call(const Fallbacks::Callee& callee, Instant now);
+  void call(const Callee& callee, Instant now);
+  void forward(const Callee& callee, Instant now);
   void conclude_call(Instant now);
-  /// Returns false if it must wait.
+  // These two return false if they must wait.
   bool fall_back(Instant now);
+  bool queue(Instant now);
   void accept(http::Head& reply, Instant now);
   void answer_from(LastReply reply, Instant now);
   void answer_with(const Problem& problem);
   void pass_on(http::Head& reply);
 
-  [[nodiscard]] Fallbacks::Callee first_callee() const;
-  [[nodiscard]] bool may_fall_back(const Fallbacks::Callee& callee) const;
+  [[nodiscard]] Callee first_callee() const;
+  [[nodiscard]] bool may_fall_back(const Callee& callee) const;
   [[nodiscard]] StandIn* stand_in() const { return fallbacks_ ? fallbacks_->stand_in() : nullptr; }
 
   Proxy& proxy_;
@@ -52,6 +57,7 @@ class Exchange final : public http::Handler {
   std::optional<Forwarding> forwarding_;
   std::unique_ptr<Copyist> copyist_;
   std::unique_ptr<Fallbacks> fallbacks_;
+  std::unique_ptr<Queueing> queueing_;
   std::optional<Relay> relay_;
   Ending ending_;  // of the first call, with the attempts of those that followed it
   Phase phase_ = Phase::calling;

@@ -21,6 +21,9 @@ struct Handover {
   [[nodiscard]] Safety safety_of(const http::Head& request, const Route& route) const {
     return std::min(safety, sidecar::safety_of(request, route.config));
   }
+  [[nodiscard]] bool stays_a_read(const http::Head& request, const Route& route) const {
+    return is_read && sidecar::is_read(request, route.config);
+  }
 };
 
 }  // namespace ballast::sidecar

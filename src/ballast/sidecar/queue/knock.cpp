@@ -1,0 +1,25 @@
+#include "ballast/sidecar/queue/knock.hpp"
+
+#include <algorithm>
+
+namespace ballast::sidecar {
+
+Knock::Knock(Proxy& proxy, net::Watcher& watcher, Instant now)
+    : deadline_{after(now, proxy.dependency().config().rules.policy.connect_timeout)} {
+  constexpr std::size_t most_at_once = 4;
+  const std::size_t endpoints = proxy.dependency().config().endpoints.size();
+  const std::size_t first = proxy.seed() % endpoints;
+  for (std::size_t i = 0; i < std::min(endpoints, most_at_once); ++i)
+    streams_.push_back(proxy.pool((first + i) % endpoints).open(watcher, http::Pool::Reuse::none));
+}
+
+std::optional<bool> Knock::is_answered(Instant now) const {
+  const auto any_is = [this](http::ClientStream::State state) {
+    return std::ranges::any_of(streams_, [state](const auto& stream) { return stream->state() == state; });
+  };
+  if (any_is(http::ClientStream::State::open)) return true;
+  if (now < deadline_ && any_is(http::ClientStream::State::connecting)) return std::nullopt;
+  return false;
+}
+
+}  // namespace ballast::sidecar
