@@ -8,10 +8,10 @@ ballast_layer(http
     http1/client_connection.cpp
     http1/parser.cpp
     http1/reader.cpp
-    http1/request_rules.cpp
     http1/server_connection.cpp
     http1/writer.cpp
     pool.cpp
+    request_rules.cpp
     retry_after.cpp
     server.cpp
     service.cpp

@@ -12,6 +12,10 @@
 
 namespace ballast::http {
 
+/// The most bytes in a head, in a chunk's first line, or in trailers.
+inline constexpr std::size_t head_limit = std::size_t{64} * 1024;
+inline constexpr std::size_t field_limit = 1000;
+
 /// The start of a request or a reply, the same for every version of HTTP. It holds only what travels from
 /// end to end: each codec adds its own framing. Its texts are views, until `own` copies them.
 class Head : Pinned {

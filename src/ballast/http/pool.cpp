@@ -13,11 +13,11 @@ constexpr std::uint32_t age_steps = 21;  // of one percent each
 
 }  // namespace
 
-Pool::Pool(net::Loop& loop, const std::string& host, std::uint16_t port, Duration max_age)
+Pool::Pool(net::Loop& loop, net::Target target, const Options& options)
     : loop_{loop},
-      host_{loop, {.host = host, .port = port}},
-      authority_{(host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port)},
-      max_age_{max_age},
+      host_{loop, std::move(target)},
+      authority_{host_.target().authority()},
+      max_age_{options.max_age},
       sweep_{loop, *this} {}
 
 ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {

@@ -11,6 +11,8 @@
 
 namespace ballast::http {
 
+enum class Protocol : std::uint8_t { http1, http2 };
+
 /// The connections from one loop to one server. It must outlive its streams.
 class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
  public:
@@ -18,9 +20,17 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
   /// server closes it just as the request arrives.
   enum class Reuse : std::uint8_t { any, recent, none };
 
-  /// Connections retire between 80% and 100% of `max_age`, so that those opened together do not close
-  /// together.
-  Pool(net::Loop& loop, const std::string& host, std::uint16_t port, Duration max_age = forever);
+  struct Options {
+    /// Connections retire between 80% and 100% of this, so that those opened together do not close together.
+    Duration max_age = forever;
+    Protocol protocol = Protocol::http1;
+
+    bool operator==(const Options&) const = default;
+  };
+
+  Pool(net::Loop& loop, net::Target target, const Options& options);
+  Pool(net::Loop& loop, const std::string& host, std::uint16_t port)
+      : Pool{loop, {.host = host, .port = port}, Options{}} {}
 
   /// `watcher` is woken whenever the stream may have made progress.
   [[nodiscard]] ClientStreamPtr open(net::Watcher& watcher, Reuse reuse);

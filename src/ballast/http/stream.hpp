@@ -6,6 +6,7 @@
 
 #include "ballast/http/head.hpp"
 #include "ballast/net/address.hpp"
+#include "ballast/net/tls/certificate.hpp"
 #include "ballast/net/watcher.hpp"
 
 // The two sides of an exchange, whatever the protocol: a head, then a body and trailers, independently
@@ -43,6 +44,8 @@ class ServerStream : public Stream, public net::Watcher {
 
   /// Where the caller connected from.
   [[nodiscard]] virtual const net::Ip& peer() = 0;
+  /// The caller's verified certificate, or null.
+  [[nodiscard]] virtual const net::Certificate* certificate() const { return nullptr; }
 
   /// The caller has closed its sending side, or the connection has broken.
   [[nodiscard]] virtual bool caller_left() const = 0;

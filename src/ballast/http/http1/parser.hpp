@@ -8,10 +8,6 @@
 
 namespace ballast::http::http1 {
 
-/// The most bytes in a head, in a chunk's first line, or in trailers.
-inline constexpr std::size_t head_limit = std::size_t{64} * 1024;
-inline constexpr std::size_t field_limit = 1000;
-
 /// The grammar of HTTP/1 messages, from Beast, whose headers only this class's source includes.
 class Parser : Pinned {
  public:

@@ -2,17 +2,29 @@
 
 #include <utility>
 
-#include "ballast/http/http1/request_rules.hpp"
+#include "ballast/http/request_rules.hpp"
 
 namespace ballast::http::http1 {
+namespace {
 
-ServerConnection::ServerConnection(net::Loop& loop, net::Descriptor descriptor, Service& service,
-                                   const Patience& patience, std::function<void()> on_closed)
+Rejection rejection_for(Parser::Verdict verdict) {
+  switch (verdict) {
+    case Parser::Verdict::too_large: return head_too_large;
+    case Parser::Verdict::unknown_coding:
+      return {.status = 501, .why = "The only transfer coding that is understood is chunked."};
+    default: return {.why = "The request is not valid HTTP/1.1, or the length of its body is ambiguous."};
+  }
+}
+
+}  // namespace
+
+ServerConnection::ServerConnection(net::Loop& loop, net::Wire wire, Service& service,
+                                   const Patience& patience, OnEnd on_end)
     : loop_{loop},
       service_{service},
       patience_{patience},
-      on_closed_{std::move(on_closed)},
-      socket_{loop, {.descriptor = std::move(descriptor)}, *this},
+      on_end_{std::move(on_end)},
+      socket_{loop, std::move(wire), *this},
       timer_{loop, *this},
       due_{after(loop.now(), patience.head)} {
   timer_.set(due_);
@@ -35,7 +47,7 @@ void ServerConnection::wake() {
       case Phase::skipping: changed = skip_body(now); break;
       case Phase::sending: changed = send_rest(now); break;
       case Phase::lingering: changed = linger(now); break;
-      case Phase::closed: socket_.flush(); return std::exchange(on_closed_, {})();
+      case Phase::closed: socket_.flush(); return std::exchange(on_end_, {})({});
     }
   }
   timer_.set(due_);

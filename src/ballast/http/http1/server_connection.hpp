@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
+#include "ballast/http/connection.hpp"
 #include "ballast/http/http1/reader.hpp"
 #include "ballast/http/http1/writer.hpp"
 #include "ballast/http/patience.hpp"
@@ -14,14 +14,11 @@
 namespace ballast::http::http1 {
 
 /// A client's connection. Its requests are served one at a time, so pipelined replies keep their order.
-class ServerConnection final : public ServerStream, Pinned {
+class ServerConnection final : public ServerStream, public Connection {
  public:
-  /// `on_closed` must destroy the connection.
-  ServerConnection(net::Loop& loop, net::Descriptor descriptor, Service& service, const Patience& patience,
-                   std::function<void()> on_closed);
+  ServerConnection(net::Loop& loop, net::Wire wire, Service& service, const Patience& patience, OnEnd on_end);
 
-  /// Closes once the request in progress, if any, has been answered.
-  void close_soon();
+  void close_soon() override;
 
   void wake() override;
 
@@ -29,6 +26,7 @@ class ServerConnection final : public ServerStream, Pinned {
   const net::Ip& peer() override {
     return peer_ ? *peer_ : peer_.emplace(net::peer_of(socket_.descriptor()));
   }
+  [[nodiscard]] const net::Certificate* certificate() const override { return socket_.certificate(); }
   Piece read() override;
   [[nodiscard]] bool caller_left() const override { return socket_.peer_closed() || socket_.broken(); }
   [[nodiscard]] bool awaits_continue() const override { return awaits_continue_ && socket_.input().empty(); }
@@ -63,7 +61,7 @@ class ServerConnection final : public ServerStream, Pinned {
   net::Loop& loop_;
   Service& service_;
   const Patience& patience_;
-  std::function<void()> on_closed_;
+  OnEnd on_end_;
   net::Socket socket_;
   net::Timer timer_;
   Reader reader_{socket_};

@@ -61,7 +61,8 @@ http::Pool& Proxy::pool(std::size_t endpoint) {
   if (!pool) {
     const config::Dependency& config = dependency_.config();
     const auto& [host, port] = config.endpoints[endpoint];
-    pool = std::make_unique<http::Pool>(loop_, host, port, config.max_connection_age);
+    pool = std::make_unique<http::Pool>(loop_, net::Target{.host = host, .port = port},
+                                        http::Pool::Options{.max_age = config.max_connection_age});
   }
   return *pool;
 }

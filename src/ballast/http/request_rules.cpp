@@ -1,9 +1,9 @@
-#include "ballast/http/http1/request_rules.hpp"
+#include "ballast/http/request_rules.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace ballast::http::http1 {
+namespace ballast::http {
 namespace {
 
 bool is_authority(std::string_view text) {
@@ -35,16 +35,6 @@ bool split_absolute_target(Head& request, std::string& spare) {
 
 }  // namespace
 
-Rejection rejection_for(Parser::Verdict verdict) {
-  switch (verdict) {
-    case Parser::Verdict::too_large:
-      return {.status = 431, .why = "The head of the request is over 64 KiB, or has over 1000 fields."};
-    case Parser::Verdict::unknown_coding:
-      return {.status = 501, .why = "The only transfer coding that is understood is chunked."};
-    default: return {.why = "The request is not valid HTTP/1.1, or the length of its body is ambiguous."};
-  }
-}
-
 std::optional<Rejection> vet(Head& request, std::string& spare) {
   std::size_t hosts = 0;
   for (const Field& field : request.fields) {
@@ -64,4 +54,4 @@ std::optional<Rejection> vet(Head& request, std::string& spare) {
   return std::nullopt;
 }
 
-}  // namespace ballast::http::http1
+}  // namespace ballast::http
