@@ -133,7 +133,6 @@ TEST(Problems, WithStores) {
       {stored("sqlite:"), 7, "the path of a file"},
       {stored("sqlite:file:a.db?nolock=1"), 7, "without options"},
       {stored("sqlite:~/a.db"), 7, "not expanded"},
-      {stored("postgres://${HOST}/a"), 7, "not expanded"},
       {stored("etcd://db:2379"), 7, "only leases"},
       {stored("a.db"), 7, "`sqlite:PATH` or `postgres://"},
   });
@@ -156,14 +155,7 @@ TEST(Problems, NeverRepeatAPassword) {
 }
 
 TEST(Problems, WithWhatIsNotSupported) {
-  const std::string message = "not supported by this version";
-  for (const auto* keys : {"protocol: http2", "trust: [orders.example]"}) {
-    expect_each({{with(keys), 6, message}});
-  }
-  expect_each({{"supervise: {}", 1, message},
-               {"inbound: {endpoints: https://a}", 1, message},
-               {"inbound: {endpoints: {address: https://a, zone: b}}", 1, message}},
-              Purpose::library);
+  expect_each({{"supervise: {}", 1, "not supported by this version"}}, Purpose::library);
 }
 
 TEST(Problems, WithRoutesAndReplies) {
@@ -337,14 +329,13 @@ TEST(Problems, OfNewcomersShowWhatToWrite) {
           {with("timeout = 2s\nretry: on"), 6, "use a colon"},
           {with("retry:\n  attempts=2"), 7, "use a colon"},
           {"service = orders\n", 1, "use a colon"},
-          {with("") + "access_log: ~/x.log", 7, "`~` and variables are not expanded"},
+          {with("") + "access_log: ~/x.log", 7, "`~` is not expanded"},
           {endpoints + "-127.0.0.1:28101", 3, "put a space after the dash"},
           {endpoints + "-a:1\n    -b:1", 3, "put a space after the dash"},
           {endpoints + "- a:1\n    -b:1\n", 4, "put a space after the dash"},
           {endpoints + "- 127.0.0.1: 28101", 3, "as host:port"},
           {endpoints + "- host: a\n      port: 1", 3, "as host:port"},
-          {endpoints + "${URL}", 3, "variables are not expanded"},
-          {endpoints + "[${HOST}:1]", 3, "variables are not expanded"},
+          {endpoints + "$URL", 3, "a variable needs braces"},
       },
       Purpose::library);
   EXPECT_THAT(problems_in(with("routes: [match: POST /v1/items:batch]\ntimeout: 1s\n"

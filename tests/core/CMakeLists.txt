@@ -8,6 +8,7 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   call_admission_test.cpp
   call_attempt_timeout_test.cpp
   call_evidence_test.cpp
+  call_gate_test.cpp
   call_hedge_test.cpp
   call_hops_test.cpp
   call_property_test.cpp
@@ -22,6 +23,7 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   settings_test.cpp
   stale_test.cpp
   stats_test.cpp
+  succession_test.cpp
   switches_test.cpp
   tenants_test.cpp)
 

@@ -38,17 +38,28 @@ def pipe(rig):
         yield end
 
 
+def test_a_line_has_the_trace_and_each_attempt(rig):
+    trace, backend = f"00-{'0a' * 16}-{'b7' * 8}-01", rig.backend(in_turn(b"", None, reply(503), reply()))
+    sidecar = logging_to(rig, "log", backend, retry={"attempts": 4, "attempt_timeout": "300ms", "backoff": "1ms"})
+    sidecar.call(fields={"traceparent": trace})
+    sidecar.call(fields={"traceparent": "secret"})
+    traced, untraced = entries(rig, 2)
+    assert (traced["traceparent"], backend.requests[0]["traceparent"], untraced["traceparent"]) == (trace, trace, None)
+    assert traced["trail"] == [{"endpoint": str(backend.address), "status": status, "reason": reason} for status, reason
+                               in [(0, "timeout"), (0, "connection-lost"), (503, "failed"), (200, "ok")]]
+
+
 def test_a_line_tells_what_became_of_a_request_and_no_secret(rig):
     backend = rig.backend(in_turn(reply(503), reply(201, b"done", {"Set-Cookie": "secret"})))
     sidecar = logging_to(rig, "log", backend, routes=[{"match": "PUT /stock/*"}])
     sidecar.call("PUT", "/stock/7?token=secret", {"Authorization": "secret"}, b"secret")
     [entry] = entries(rig, 1)
     age = datetime.datetime.now(datetime.UTC) - datetime.datetime.fromisoformat(entry.pop("time"))
-    assert abs(age.total_seconds()) < 600 and entry.pop("duration_ms") > 0
+    assert abs(age.total_seconds()) < 600 and entry.pop("duration_ms") > 0 and len(entry.pop("trail")) == 2
     assert entry == {
         "dependency": 'in"ventory', "route": "PUT /stock/*", "method": "PUT", "path": "/stock/7", "status": 201,
         "reason": "ok", "executed": "maybe", "attempts": 2, "endpoint": str(backend.address), "degraded": None,
-        "request_bytes": 6, "reply_bytes": 4}
+        "request_bytes": 6, "reply_bytes": 4, "traceparent": None}
 
 
 def test_a_fallback_is_marked(rig):

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import signal
 from pathlib import Path
 
 import pytest
@@ -72,13 +71,6 @@ def test_ready_gives_503_while_calls_finish(rig):
     assert client.read_reply().status == 200
     client.close()
     assert sidecar.process.wait(PATIENCE) == 0
-
-
-def test_sighup_changes_nothing(rig):
-    sidecar = rig.proxy(rig.backend())
-    sidecar.process.send_signal(signal.SIGHUP)
-    eventually(lambda: "reloading is not supported" in sidecar.stderr)
-    assert (sidecar.call().status, sidecar.admin.call(target="/ready").status) == (200, 200)
 
 
 def test_calls_and_retries_are_counted_by_route(rig):

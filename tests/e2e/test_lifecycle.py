@@ -16,10 +16,10 @@ def test_a_busy_port_that_the_file_names_is_fatal(rig, key):
     assert done.returncode == 1 and busy in done.stderr, done
 
 
-def test_a_second_sidecar_cannot_share_the_port_of_the_first(rig):
+def test_another_services_sidecar_cannot_share_the_port_of_the_first(rig):
     dependencies = {"d": section(rig.backend())}
     first = rig.sidecar(threads=2, dependencies=dependencies)
-    second = {"service": "orders", "admin": str(free_address()), "threads": 2, "dependencies": dependencies}
+    second = {"service": "billing", "admin": str(free_address()), "threads": 2, "dependencies": dependencies}
     assert rig.ballast("run", rig.write(second)).returncode == 1
     assert first.call().status == 200
 

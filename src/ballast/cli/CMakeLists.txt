@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
 add_executable(ballast
-  admin_client.cpp cells.cpp commands.cpp main.cpp report.cpp run.cpp status.cpp switch.cpp table.cpp
+  admin_client.cpp cells.cpp commands.cpp main.cpp report.cpp run.cpp schema.cpp status.cpp switch.cpp table.cpp
   keys.cpp keys_reply.cpp keys_report.cpp queue.cpp queue_report.cpp store_choice.cpp
   lease.cpp lease_descendants.cpp lease_warden.cpp lease_watch.cpp)
 target_link_libraries(ballast PRIVATE ballast::demo ballast::leases ballast::sidecar Boost::json CLI11::CLI11 fmt::fmt)

@@ -18,6 +18,8 @@ inline constexpr int exit_misuse = 2;
 
 int run(const std::string& path);
 
+int print_schema();
+
 /// Which sidecar to ask, and how to print its answer.
 struct AdminOptions {
   /// With neither, the default admin address is asked.

@@ -230,6 +230,7 @@ int dispatch(std::vector<std::string> words) {
   add_lease(app, lease_options);
   add_queue(app, queue_options);
   add_demo(app, demo_options);
+  app.add_subcommand("schema", "Print the JSON Schema of a configuration file, for editors");
 
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
@@ -254,6 +255,7 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
   if (app.got_subcommand("queue")) return dispatch_queue(*app.get_subcommand("queue"), queue_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
+  if (app.got_subcommand("schema")) return print_schema();
   std::cerr << app.help();
   return exit_misuse;
 }

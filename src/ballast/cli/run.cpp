@@ -5,9 +5,9 @@
 namespace ballast::cli {
 
 int run(const std::string& path) {
-  const std::optional<config::File> file = load_or_complain(path);
+  std::optional<config::File> file = load_or_complain(path);
   if (!file) return exit_misuse;
-  sidecar::run(*file);
+  sidecar::run(path, std::move(*file));
   return exit_fine;
 }
 

@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include "ballast/config/load.hpp"
 #include "ballast/config/quantities.hpp"
@@ -15,6 +16,8 @@ namespace ballast::config {
 namespace {
 
 constexpr std::string_view http_scheme = "http://";
+constexpr std::string_view https_scheme = "https://";
+constexpr std::string_view unix_scheme = "unix:";
 constexpr std::size_t longest_host = 253;
 constexpr auto nowhere = std::string_view::npos;
 
@@ -46,7 +49,7 @@ Parsed<std::string> parse_host(std::string_view host) {
 }  // namespace
 
 std::expected<Address, std::string> parse_address(std::string_view text) {
-  if (text.contains('$')) return std::unexpected{std::string{no_variables}};
+  if (text.contains('$')) return std::unexpected{std::string{braces_for_variables}};
   const std::string lowered = lower_case(trimmed(text));
   std::string_view rest = lowered;
   const bool is_url = rest.starts_with(http_scheme);
@@ -54,7 +57,7 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
   if (rest.starts_with('-')) {
     return std::unexpected{"a host cannot start with a dash; " + std::string{space_the_dash}};
   }
-  if (rest.contains("://")) return std::unexpected{"the only scheme is http://"};
+  if (rest.contains("://")) return std::unexpected{"the only scheme here is http://"};
   if (rest.ends_with('/')) rest.remove_suffix(1);
   if (rest.find_first_of("/?#@") != nowhere) {
     return std::unexpected{"an address has no path, query or user; write only host:port"};
@@ -78,12 +81,51 @@ std::expected<Address, std::string> parse_address(std::string_view text) {
   return Address{.host = *host, .port = static_cast<std::uint16_t>(port)};
 }
 
+Parsed<Address> parse_listener(std::string_view text) {
+  const std::string lowered = lower_case(text);
+  if (lowered.starts_with(https_scheme)) return std::unexpected{"write host:port, and set `tls`"};
+  if (!lowered.starts_with(unix_scheme)) return parse_address(text);
+  std::string_view path = trimmed(text.substr(unix_scheme.size()));
+  if (path.starts_with("///")) path.remove_prefix(2);
+  if (!path.starts_with('/') || path.starts_with("//") || path.ends_with('/') || !parse_line(path))
+    return std::unexpected{"write the socket's absolute path, as in unix:/run/orders.sock"};
+  if (path.size() >= sizeof(sockaddr_un::sun_path))
+    return std::unexpected{"a socket's path has at most 107 bytes"};
+  return Address{.path = std::string{path}};
+}
+
+Parsed<Address> parse_endpoint(std::string_view text) {
+  const std::string lowered = lower_case(text);
+  if (lowered.contains("://") && !lowered.starts_with(https_scheme) && !lowered.starts_with(http_scheme) &&
+      !lowered.starts_with(unix_scheme)) {
+    return std::unexpected{"the only schemes are http://, https:// and unix:"};
+  }
+  if (!lowered.starts_with(https_scheme)) return parse_listener(text);
+  const std::string_view rest = text.substr(https_scheme.size());
+  auto address = parse_address(std::string{http_scheme}.append(rest));
+  if (!address) return address;
+  address->secure = true;
+  if (!rest.substr(rest.rfind(']') + 1).contains(':')) address->port = 443;
+  return address;
+}
+
+Parsed<std::string> parse_host_name(std::string_view text) {
+  if (text.contains(':') && !text.ends_with(']'))
+    return std::unexpected{"write a host, without a scheme or a port"};
+  return parse_host(lower_case(text));
+}
+
+bool is_certificate_name(std::string_view text) {
+  if (text.contains("://")) return true;  // such as a SPIFFE id
+  return text.find_first_of(":/$") == nowhere && text.find_first_not_of("0123456789.") != nowhere;
+}
+
 std::optional<std::string> canonical_ip(std::string_view text) {
   return canonical(text.contains(':') ? AF_INET6 : AF_INET, text);
 }
 
 Parsed<Network> parse_network(std::string_view text) {
-  if (text.contains('$')) return std::unexpected{std::string{no_variables}};
+  if (text.contains('$')) return std::unexpected{std::string{braces_for_variables}};
   auto host = text.substr(0, text.find('/'));
   const auto suffix = text.substr(host.size());
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
@@ -92,9 +134,7 @@ Parsed<Network> parse_network(std::string_view text) {
   Network network;
   if (!is_word(host, ".:") || inet_pton(AF_INET6, mapped.c_str(), network.bytes.data()) != 1 ||
       (!is_v6 && !host.contains('.'))) {
-    const bool is_name = !is_v6 && host.find_first_not_of("0123456789.") != nowhere;
-    return std::unexpected{std::string{is_name ? "names are not supported by this version; " : ""} +
-                           "write an IP address or a range, without a port, as in 10.0.0.0/8"};
+    return std::unexpected{"write an IP address or a range, without a port, as in 10.0.0.0/8"};
   }
   if (suffix.empty()) return network;
 

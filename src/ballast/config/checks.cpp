@@ -48,14 +48,14 @@ struct Listener {
   std::string owner;
   Address address;
   int line;
-  const Dependency* dependency;  ///< Null for `admin` and `probe`.
+  const Dependency* dependency;  ///< Null for `admin`, `probe` and `gateway`.
 };
 
 std::vector<Listener> listeners_of(const File& file) {
   std::vector<Listener> listeners;
   const auto add = [&](const std::string& owner, const Address& address, int line,
                        const Dependency* dependency) {
-    if (address.port == 0 || line == unreadable) return;
+    if (!address.is_set() || line == unreadable) return;
     listeners.push_back({.owner = owner, .address = address, .line = line, .dependency = dependency});
   };
   const auto add_dependency = [&](const Dependency& dependency) {
@@ -63,8 +63,8 @@ std::vector<Listener> listeners_of(const File& file) {
   };
   if (file.admin && file.admin_named) add("admin", *file.admin, line_of("admin", file.lines), nullptr);
   if (file.probe) add("probe", *file.probe, line_of("probe", file.lines), nullptr);
-  if (file.inbound) add_dependency(*file.inbound);
-  std::ranges::for_each(file.dependencies, add_dependency);
+  if (file.gateway) add("gateway", file.gateway->listen, line_of("listen", file.gateway->lines), nullptr);
+  for (const Dependency* dependency : all_dependencies(file)) add_dependency(*dependency);
   return listeners;
 }
 
@@ -97,6 +97,7 @@ class Sockets {
   using Hosts = std::map<std::string, const Listener*>;
 
   static std::string host_of(const Address& address) {
+    if (!address.path.empty()) return address.path;
     return address.host == "localhost" ? "127.0.0.1" : address.host;
   }
   static bool is_wildcard(std::string_view host) { return host == "0.0.0.0" || host == "::"; }

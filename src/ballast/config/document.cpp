@@ -12,6 +12,7 @@
 
 #include "ballast/config/slips.hpp"
 #include "ballast/config/text.hpp"
+#include "ballast/config/variables.hpp"
 
 namespace ballast::config {
 namespace {
@@ -32,12 +33,18 @@ struct Refusal : std::runtime_error {
 
 int line_of(const YAML::Mark& mark) { return std::max(mark.line, 0) + 1; }
 
+bool spells_out_password(std::string_view value) {
+  const std::optional<std::size_t> start = password_start(value);
+  return start && !value.substr(*start).starts_with('$');
+}
+
 /// Builds from events, because yaml-cpp's own tree hides repeated keys, ignores merge keys and has no bounds.
 class Builder final : public YAML::EventHandler {
  public:
   explicit Builder(Report& report) : report_{&report} {}
 
   [[nodiscard]] ValuePtr root() const { return root_; }
+  [[nodiscard]] bool lacks_variables() const { return lacks_variables_; }
   /// Where the last thing that was understood began.
   [[nodiscard]] int last_line() const { return last_line_; }
   [[nodiscard]] int innermost_line() const { return open_.empty() ? last_line_ : open_.back().node.line; }
@@ -56,7 +63,21 @@ class Builder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     begin(mark, tag);
-    finish({.form = Form::scalar, .line = line_of(mark), .text = value, .weight = value.size()}, anchor);
+    const Parsed<std::string> text = with_variables_expanded(value);
+    if (!text) {
+      report_->add(last_line_, text.error());
+      lacks_variables_ = true;
+    }
+    const std::size_t size = text ? text->size() : 0;
+    expansion_ += size - std::min(size, value.size());
+    if (expansion_ > largest_expansion)
+      throw Refusal{last_line_, "variables and aliases expand to more than 16 MiB"};
+    finish({.form = Form::scalar,
+            .line = last_line_,
+            .text = text.value_or(value),
+            .hides_password = text != value && !spells_out_password(value),
+            .weight = size},
+           anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto target = anchors_.find(anchor);
@@ -167,6 +188,7 @@ class Builder final : public YAML::EventHandler {
   std::vector<Open> open_;
   std::map<YAML::anchor_t, ValuePtr> anchors_;
   std::size_t expansion_ = 0;
+  bool lacks_variables_ = false;
   int documents_ = 0;
   int document_line_ = 1;
   int last_line_ = 1;
@@ -186,7 +208,6 @@ Refusal explained(const YAML::Exception& error, std::string_view text, const Bui
     return refusal(line, "a \\u escape cannot be half of a surrogate pair; write the character itself");
   }
   if (error.msg == said::END_OF_SEQ_FLOW || error.msg == said::END_OF_MAP_FLOW) {
-    if (has_variable(text, line)) return refusal(line, no_variables);
     return refusal(builder.innermost_line(), "a bracket opened here lacks a comma or its closing bracket");
   }
   if (error.msg.starts_with(said::UNKNOWN_ANCHOR) || error.msg == said::ALIAS_NOT_FOUND) {
@@ -209,7 +230,7 @@ ValuePtr read_document(std::string_view text, Report& report) {
   Builder builder{report};
   try {
     if (text.size() > largest_file) throw Refusal{1, "the file is larger than the limit of 2 MiB"};
-    std::istringstream stream{terminated(text)};
+    std::istringstream stream{terminated(with_variables_masked(text))};
     try {
       for (YAML::Parser parser{stream}; parser.HandleNextDocument(builder);) {
       }
@@ -217,7 +238,7 @@ ValuePtr read_document(std::string_view text, Report& report) {
       throw explained(error, text, builder);
     }
     if (!builder.root()) throw Refusal{1, "the file is empty; it needs `service` and `dependencies`"};
-    return builder.root();
+    return builder.lacks_variables() ? nullptr : builder.root();
   } catch (const Refusal& refusal) {
     report.add(refusal.line, refusal.what());
     return nullptr;

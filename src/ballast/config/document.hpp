@@ -31,6 +31,8 @@ struct Value {
   Form form = Form::nothing;
   int line = 1;
   std::string text{};
+  /// If its text has a password, that came from the environment.
+  bool hides_password = false;
   std::vector<ValuePtr> items{};
   std::vector<Entry> entries{};
   /// Roughly the bytes that it would take with its aliases written out.

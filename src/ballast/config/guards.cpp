@@ -68,7 +68,8 @@ Table<OneTimeToken> one_time_token_keys() {
 
 void locate_store(const Field& root, const std::filesystem::path& folder, File& file) {
   if (const auto field = root.find("store"); field && field->expect_scalar()) {
-    if (auto location = parse_store(field->node->text, StoreUse::anything, folder)) {
+    if (auto location =
+            parse_store(field->node->text, StoreUse::anything, folder, field->node->hides_password)) {
       file.store = std::move(*location);
     } else {
       field->refuse("cannot be used: " + location.error());

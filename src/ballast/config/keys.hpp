@@ -12,6 +12,8 @@ namespace ballast::config {
 enum class Place : std::uint8_t {
   file,
   dependency,
+  gateway,
+  gateway_route,
   route,
   policy,
   fallback,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ballast/config/checks.hpp"
+#include "ballast/config/connections.hpp"
 #include "ballast/config/fallbacks.hpp"
 #include "ballast/config/guards.hpp"
 #include "ballast/config/options.hpp"
@@ -56,6 +57,7 @@ class Loader {
     if (const auto inbound = root.find(inbound_name)) {
       file.inbound = read_dependency(*inbound, {.rules = {.policy = {.breaker = off, .retry = off}}});
     }
+    if (const auto gateway = root.find("gateway")) read_gateway(*gateway, file.gateway.emplace());
     Dependency defaults;
     if (const auto field = root.find("defaults")) {
       options().rules.read(*field, defaults.rules, defaults.lines);
@@ -77,6 +79,12 @@ class Loader {
   }
 
  private:
+  void read_gateway(const Field& field, Gateway& gateway) const {
+    if (!options().gateway.read(field, gateway, gateway.lines)) return;
+    require_to_serve(field, gateway.lines, "listen", "listen: 0.0.0.0:8080");
+    require_to_serve(field, gateway.lines, "routes", "routes: [{prefix: /orders, dependency: orders}]");
+  }
+
   std::vector<Dependency> read_dependencies(const Field& field, const Dependency& defaults) {
     std::vector<Dependency> dependencies;
     const std::size_t weight = weight_of(defaults);
@@ -95,12 +103,16 @@ class Loader {
   Dependency read_dependency(const Field& field, Dependency dependency) {
     dependency.name = field.key;
     if (!options().dependency.read(field, dependency, dependency.lines)) return {.name = field.key};
-    require_to_serve(field, dependency.lines, "listen", "listen: 127.0.0.1:7001");
     require_to_serve(field, dependency.lines, "endpoints", "endpoints: [127.0.0.1:8081]");
     const auto endpoints = field.find("endpoints");
     if (purpose_ == Purpose::sidecar && endpoints && endpoints->items().empty()) {
       endpoints->refuse("is empty; list at least one host:port");
     }
+
+    // A third party should not learn our deadlines.
+    if (!dependency.lines.contains("propagate") &&
+        std::ranges::any_of(dependency.endpoints, &Address::secure))
+      dependency.rules.propagate = false;
 
     PolicySettings& policy = dependency.rules.policy;
     policy.name = dependency.name;
@@ -186,7 +198,11 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
     const Field top{.node = root.get(), .key = "", .line = root->line, .report = &report};
     File file = Loader{purpose, report}.read_file(top);
     locate_store(top, std::filesystem::path{name}.parent_path(), file);
-    if (purpose == Purpose::sidecar) require_store(file, report);
+    settle_tls(file, std::filesystem::path{name}.parent_path(), report);
+    if (purpose == Purpose::sidecar) {
+      require_store(file, report);
+      check_ways_in(file, report);
+    }
     check_chains(file, report);
     check_listeners(file, report);
     if (report.empty()) return file;

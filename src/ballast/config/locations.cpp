@@ -25,7 +25,6 @@ Parsed<std::string> parse_sqlite(std::string_view path, const std::filesystem::p
 }
 
 Parsed<std::string> parse_server(const std::string& scheme, std::string_view rest) {
-  if (rest.contains("${")) return std::unexpected{std::string{no_variables}};
   if (!rest.starts_with("//") || rest.contains(' '))
     return std::unexpected{"write a URL without spaces, as in `" + scheme + "://HOST:PORT`"};
   return scheme + ":" + std::string{rest};
@@ -34,9 +33,8 @@ Parsed<std::string> parse_server(const std::string& scheme, std::string_view res
 }  // namespace
 
 Parsed<std::string> parse_file_path(std::string_view text) {
-  if (text.starts_with('~') || text.starts_with('$') || text.contains("${")) {
-    return std::unexpected{"`~` and variables are not expanded; write the whole path"};
-  }
+  if (text.starts_with('~')) return std::unexpected{"`~` is not expanded; write ${HOME}, or the whole path"};
+  if (text.starts_with('$')) return std::unexpected{std::string{braces_for_variables}};
   return parse_line(text);
 }
 
@@ -44,7 +42,8 @@ std::string resolved(std::string_view path, const std::filesystem::path& folder)
   return std::filesystem::absolute(folder / path).string();
 }
 
-Parsed<std::string> parse_store(std::string_view text, StoreUse use, const std::filesystem::path& folder) {
+Parsed<std::string> parse_store(std::string_view text, StoreUse use, const std::filesystem::path& folder,
+                                bool from_environment) {
   text = trimmed(text);
   if (auto line = parse_line(text); !line) return line;
   const auto colon = text.find(':');
@@ -56,7 +55,7 @@ Parsed<std::string> parse_store(std::string_view text, StoreUse use, const std::
   const bool is_etcd = scheme == "etcd" || scheme == "etcds";
   if (is_etcd && use != StoreUse::leases)
     return std::unexpected{"etcd serves only leases; write `sqlite:PATH` or `postgres://USER@HOST/DATABASE`"};
-  if (password_start(text)) {
+  if (password_start(text) && !from_environment) {
     return std::unexpected{
         std::string{"it holds a password, which anyone who sees the file or the command could read; "} +
         "remove it, and set " + (is_etcd ? "it in the environment" : "the environment variable PGPASSWORD")};

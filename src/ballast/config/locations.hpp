@@ -24,6 +24,7 @@ enum class StoreUse : std::uint8_t { anything, leases };
 /// In the result the scheme is in lower case, and a path is `resolved`. The error never repeats the text,
 /// which may hold a password.
 [[nodiscard]] Parsed<std::string> parse_store(std::string_view text, StoreUse use = StoreUse::anything,
-                                              const std::filesystem::path& folder = {});
+                                              const std::filesystem::path& folder = {},
+                                              bool from_environment = false);
 
 }  // namespace ballast::config

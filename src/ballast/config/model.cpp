@@ -13,6 +13,8 @@ bool Network::contains(const std::array<std::uint8_t, 16>& address) const {
 }
 
 std::string to_string(const Address& address) {
+  if (!address.path.empty()) return "unix:" + address.path;
+  if (address.secure) return "https://" + to_string(Address{.host = address.host, .port = address.port});
   const std::string port = std::to_string(address.port);
   return address.host.contains(':') ? "[" + address.host + "]:" + port : address.host + ":" + port;
 }
@@ -53,6 +55,28 @@ bool has_queue(const Dependency& dependency) {
 bool has_queue(const File& file) {
   return (file.inbound && has_queue(*file.inbound)) ||
          std::ranges::any_of(file.dependencies, [](const Dependency& one) { return has_queue(one); });
+}
+
+bool have_same_meaning(Dependency one, Dependency other) {
+  for (Dependency* dependency : {&one, &other}) {
+    dependency->lines.clear();
+    for (Route& route : dependency->routes) route.lines.clear();
+  }
+  return one == other;
+}
+
+bool GatewayRoute::takes(std::string_view asked_host, std::string_view path) const {
+  const bool host_fits = host.empty() || asked_host == host ||
+                         (host.starts_with('*') && asked_host.ends_with(std::string_view{host}.substr(1)));
+  return host_fits && (prefix.empty() || (path.starts_with(prefix) &&
+                                          (path.size() == prefix.size() || path[prefix.size()] == '/')));
+}
+
+std::vector<const Dependency*> all_dependencies(const File& file) {
+  std::vector<const Dependency*> all;
+  if (file.inbound) all.push_back(&*file.inbound);
+  for (const Dependency& dependency : file.dependencies) all.push_back(&dependency);
+  return all;
 }
 
 }  // namespace ballast::config

@@ -22,11 +22,14 @@ namespace ballast::config {
 struct Address {
   std::string host{};  ///< A name, or an IPv4 or IPv6 address without brackets.
   std::uint16_t port = 0;
+  std::string path{};   ///< Of a Unix socket, in place of those two.
+  bool secure = false;  ///< An https:// endpoint.
 
+  [[nodiscard]] bool is_set() const { return port != 0 || !path.empty(); }
   bool operator==(const Address&) const = default;
 };
 
-/// "host:port", with brackets around an IPv6 address.
+/// "host:port", with brackets around an IPv6 address and perhaps "https://" before it, or "unix:PATH".
 [[nodiscard]] std::string to_string(const Address& address);
 
 /// The line that set each key, such as "retry.attempts", whether in place or by inheritance.
@@ -39,6 +42,7 @@ struct Network {
   unsigned prefix = 128;
 
   [[nodiscard]] bool contains(const std::array<std::uint8_t, 16>& address) const;
+  bool operator==(const Network&) const = default;
 };
 
 /// A stage's `per` is this and a header's name in lower case, or else "address" for the caller's IP address.
@@ -49,21 +53,63 @@ enum class Idempotent : std::uint8_t { methods, keyed, always, never };
 
 enum class Criticality : std::uint8_t { strong, weak };
 
-enum class Protocol : std::uint8_t { http1 };
+enum class Protocol : std::uint8_t { http1, http2 };
+
+// The paths in these two are absolute, or empty.
+
+struct ListenerTls {
+  bool enabled = false;
+  std::string certificate{};
+  std::string key{};
+  std::string client_ca{};
+  /// If there is a `client_ca`.
+  bool requires_client_certificate = true;
+
+  bool operator==(const ListenerTls&) const = default;
+};
+
+struct EndpointTls {
+  /// By default, the system's.
+  std::string ca{};
+  std::string certificate{};
+  std::string key{};
+  /// By default, the endpoint's host.
+  std::string server_name{};
+  bool verify = true;
+
+  bool operator==(const EndpointTls&) const = default;
+};
+
+/// The Host that an endpoint is sent.
+struct HostField {
+  enum class Rule : std::uint8_t { keep, endpoint, name };
+
+  /// Without a value, `endpoint` towards https:// and otherwise `keep`.
+  std::optional<Rule> rule{};
+  std::string name{};
+
+  bool operator==(const HostField&) const = default;
+};
 
 struct StaticReply {
   unsigned status = 200;
   std::vector<std::pair<std::string, std::string>> headers{};
   std::string body{};
+
+  bool operator==(const StaticReply&) const = default;
 };
 
 struct StaleCopy {
   Duration max_age{};
+
+  bool operator==(const StaleCopy&) const = default;
 };
 
 struct OtherDependency {
   std::string name{};
   int line = 0;  ///< Where the file names it.
+
+  bool operator==(const OtherDependency& other) const { return name == other.name; }
 };
 
 struct QueuedDelivery {
@@ -73,6 +119,8 @@ struct QueuedDelivery {
   Duration max_age = std::chrono::hours{24};
   /// How long the reply to a delivered request is kept.
   Duration ttl = std::chrono::hours{24};
+
+  bool operator==(const QueuedDelivery&) const = default;
 };
 
 using Fallback = std::variant<StaticReply, StaleCopy, OtherDependency, QueuedDelivery>;
@@ -101,6 +149,8 @@ struct Idempotency {
   std::size_t max_body = std::size_t{1} << 20U;
   /// Without a value, 60 s or the timeout, whichever is longer.
   std::optional<Duration> run_limit{};
+
+  bool operator==(const Idempotency&) const = default;
 };
 
 struct Fence {
@@ -108,11 +158,15 @@ struct Fence {
   std::string lease{};
   /// As that of `Idempotency`.
   std::optional<Duration> run_limit{};
+
+  bool operator==(const Fence&) const = default;
 };
 
 struct OneTimeToken {
   bool enabled = false;
   Duration ttl = std::chrono::hours{1};
+
+  bool operator==(const OneTimeToken&) const = default;
 };
 
 /// The keys that `defaults` and routes may set: the core's policy, and what HTTP adds to it.
@@ -135,6 +189,8 @@ struct Rules {
   Idempotency idempotency{};
   Fence fence{};
   OneTimeToken one_time_token{};
+
+  bool operator==(const Rules&) const = default;
 };
 
 /// The header that tells tenants apart; empty if they are told apart otherwise, or not at all.
@@ -161,30 +217,72 @@ struct Route {
   bool own_bulkhead = false;
   bool own_fallback = false;
   Lines lines{};
+
+  bool operator==(const Route&) const = default;
 };
 
 /// A dependency, or the service itself under `inbound`.
 struct Dependency {
   std::string name{};
+  /// Not set if only the gateway or a fallback leads to it.
   Address listen{};
+  ListenerTls tls{};
   std::vector<Address> endpoints{};
+  EndpointTls endpoint_tls{};
+  HostField host{};
   Protocol protocol = Protocol::http1;
   Criticality criticality = Criticality::strong;
   /// A connection to an endpoint is not reused after this, so that traffic follows changes behind it.
   Duration max_connection_age = std::chrono::minutes{5};
   /// The most memory that the stale copies of all its routes take.
   std::size_t stale_limit = std::size_t{32} << 20U;
-  /// The callers who may raise their priority. Without a value: nobody on `inbound`, and otherwise loopback.
+  /// The callers whose claims are believed. Without a value: nobody on `inbound`, and otherwise loopback.
   std::optional<std::vector<Network>> trust{};
+  /// Also those whose client certificates have one of these names.
+  std::vector<std::string> trusted_names{};
   /// Of `inbound`: the sidecars of the other replicas, as callers name them, for tied requests.
   std::vector<Address> peers{};
   Rules rules{};
   std::vector<Route> routes{};
   Lines lines{};
+
+  bool operator==(const Dependency&) const = default;
 };
 
 /// The fallbacks to other dependencies that `dependency` and its routes set.
 [[nodiscard]] std::vector<const OtherDependency*> fallback_dependencies(const Dependency& dependency);
+
+/// Whether they differ in nothing but the lines that they stand on.
+[[nodiscard]] bool have_same_meaning(Dependency one, Dependency other);
+
+struct GatewayRoute {
+  /// In lower case, perhaps after "*." for any hosts below it. Empty for any host.
+  std::string host{};
+  /// Whole segments, without a slash at the end. Empty for any path.
+  std::string prefix{};
+  bool strip_prefix = false;
+  std::string dependency{};
+  int line = 0;
+
+  /// `asked_host` is in lower case and has no port.
+  [[nodiscard]] bool takes(std::string_view asked_host, std::string_view path) const;
+};
+
+/// One listener for several dependencies.
+struct Gateway {
+  Address listen{};
+  ListenerTls tls{};
+  /// These two are as a dependency's, and take their place. By default, nobody is trusted.
+  std::optional<std::vector<Network>> trust{};
+  std::vector<std::string> trusted_names{};
+  std::vector<GatewayRoute> routes{};
+  Lines lines{};
+};
+
+struct Drain {
+  Duration delay = std::chrono::seconds{5};
+  Duration limit = std::chrono::seconds{25};
+};
 
 struct File {
   std::string service{};
@@ -208,10 +306,14 @@ struct File {
   /// Its name is "inbound".
   std::optional<Dependency> inbound{};
   std::vector<Dependency> dependencies{};
+  std::optional<Gateway> gateway{};
+  Drain drain{};
   Lines lines{};
 };
 
 [[nodiscard]] bool has_queue(const Dependency& dependency);
 [[nodiscard]] bool has_queue(const File& file);
+/// `inbound` first, if there is one.
+[[nodiscard]] std::vector<const Dependency*> all_dependencies(const File& file);
 
 }  // namespace ballast::config

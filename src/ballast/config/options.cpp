@@ -10,8 +10,8 @@
 #include "ballast/config/quantities.hpp"
 #include "ballast/config/values.hpp"
 
-// Each key is declared once: here, in guards.cpp, or in policy_options.cpp if the core has it.
-// Its default is its member's.
+// Each key is declared once: here, in guards.cpp or connection_options.cpp, or in policy_options.cpp if the
+// core has it. Its default is its member's.
 
 namespace ballast::config {
 namespace {
@@ -72,11 +72,12 @@ Table<Fallback> fallback_keys() {
 }
 
 Table<Endpoint> endpoint_keys() {
-  return {Place::endpoint,
-          {
-              {"address", address(), &Endpoint::address, "Where the endpoint listens."},
-              {"zone", name(), &Endpoint::zone, "Where it runs. A hedge prefers another zone."},
-          }};
+  return {
+      Place::endpoint,
+      {
+          {"address", scalar("address", parse_endpoint), &Endpoint::address, "Where the endpoint listens."},
+          {"zone", name(), &Endpoint::zone, "Where it runs. A hedge prefers another zone."},
+      }};
 }
 
 Table<StaticReply> static_reply_keys() {
@@ -113,23 +114,18 @@ Table<Route> route_keys() {
 
 Table<Dependency> dependency_keys() {
   using S = Dependency;
-  const auto trust = list_of("networks", scalar("network", parse_network));
-  const auto protocol = one_of<Protocol>({{"http1", Protocol::http1}});
   const auto criticality =
       one_of<Criticality>({{"strong", Criticality::strong}, {"weak", Criticality::weak}});
   return Table<S>{
       Place::dependency,
       {
-          {"listen", address(), &S::listen, "Where callers connect."},
           {"endpoints", compound("endpoints", read_endpoints), "The replicas that serve the calls."},
-          {"protocol", protocol, &S::protocol, "What is spoken to the endpoints."},
           {"criticality", criticality, &S::criticality, "Records whether the service can do without it."},
-          {"max_connection_age", positive_duration(), &S::max_connection_age, "When connections retire."},
           {"stale_limit", scalar("size", parse_size), &S::stale_limit, "The memory for stale copies."},
-          {"trust", trust, &S::trust, "The callers who may raise their priority."},
           {"peers", compound("addresses", read_peers), &S::peers, "The other replicas' inbound sidecars."},
           {"routes", inheriting<S>("routes"), "Other policy keys for some requests."},
       }}
+      .plus(connection_keys())
       .with(&S::rules, rules_keys());
 }
 
@@ -139,7 +135,7 @@ Table<File> file_keys() {
       only_if(count(), [](unsigned some) { return some >= 1 && some <= 1024; }, "must be from 1 to 1024");
   const auto log = or_off(scalar("log", parse_log), std::optional<std::string>{});
   const auto path = scalar("path", parse_synced_log);
-  return {
+  return Table<File>{
       Place::file,
       {
           {"service", name(), &File::service, "The name of this service."},
@@ -154,7 +150,9 @@ Table<File> file_keys() {
           {"defaults", inheriting<File>("policy"), "Policy keys that every dependency inherits."},
           {"inbound", inheriting<File>("dependency"), "Protects this service from its callers."},
           {"dependencies", inheriting<File>("dependencies"), "What this service calls, by name."},
-      }};
+          {"gateway", inheriting<File>("gateway"), "One listener for several dependencies."},
+      }}
+      .with(&File::drain, drain_keys());
 }
 
 }  // namespace
@@ -163,6 +161,8 @@ const Options& options() {
   static const Options all{.file = file_keys(),
                            .rules = rules_keys(),
                            .dependency = dependency_keys(),
+                           .gateway = gateway_keys(),
+                           .gateway_route = gateway_route_keys(),
                            .route = route_keys(),
                            .fallback = fallback_keys(),
                            .static_reply = static_reply_keys(),
@@ -174,10 +174,12 @@ const Options& options() {
 
 const std::vector<Key>& declared_keys() {
   static const std::vector<Key> all = [] {
-    const auto& [file, rules, dependency, route, fallback, static_reply, queue, endpoint, tenant] = options();
+    const auto& [file, rules, dependency, gateway, gateway_route, route, fallback, static_reply, queue,
+                 endpoint, tenant] = options();
     std::vector<Key> keys = rules.keys();
-    for (const auto* more : {&file.keys(), &dependency.keys(), &route.keys(), &fallback.keys(),
-                             &static_reply.keys(), &queue.keys(), &endpoint.keys(), &tenant.keys()}) {
+    for (const auto* more :
+         {&file.keys(), &dependency.keys(), &gateway.keys(), &gateway_route.keys(), &route.keys(),
+          &fallback.keys(), &static_reply.keys(), &queue.keys(), &endpoint.keys(), &tenant.keys()}) {
       for (const Key& key : *more) {
         if (key.place != Place::policy) keys.push_back(key);
       }

@@ -16,6 +16,8 @@ struct Options {
   Table<File> file;
   Table<Rules> rules;
   Table<Dependency> dependency;
+  Table<Gateway> gateway;
+  Table<GatewayRoute> gateway_route;
   Table<Route> route;
   Table<Fallback> fallback;
   Table<StaticReply> static_reply;
@@ -29,5 +31,11 @@ struct Options {
 // The parts of `options()` that belong to the core.
 [[nodiscard]] Table<PolicySettings> policy_keys();
 [[nodiscard]] Table<TenantSettings> tenant_keys();
+
+// Those that are about connections.
+[[nodiscard]] Table<Dependency> connection_keys();
+[[nodiscard]] Table<Gateway> gateway_keys();
+[[nodiscard]] Table<GatewayRoute> gateway_route_keys();
+[[nodiscard]] Table<Drain> drain_keys();
 
 }  // namespace ballast::config

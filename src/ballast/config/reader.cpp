@@ -75,7 +75,7 @@ bool Field::expect_scalar() const {
                                        : "takes a single value here; if this is text, put it in quotes");
     return false;
   }
-  return expect_supported(*this);
+  return true;
 }
 
 void Field::refuse(std::string_view predicate) const {

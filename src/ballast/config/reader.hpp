@@ -34,7 +34,7 @@ struct Field {
 
   /// Whether it is a mapping, perhaps one with nothing in it. Reports it if not.
   [[nodiscard]] bool expect_mapping() const;
-  /// Whether it is a single value that this version supports. Reports it if not.
+  /// Whether it is a single value. Reports it if not.
   [[nodiscard]] bool expect_scalar() const;
   /// Reports the key and `predicate`, as one sentence.
   void refuse(std::string_view predicate) const;

@@ -42,8 +42,6 @@ std::optional<std::string_view> assigned_key(std::string_view text) {
   return text.contains('=') && is_word(key, "_-") ? std::optional{key} : std::nullopt;
 }
 
-bool has_variable(std::string_view text, int line) { return line_at(text, line).contains("${"); }
-
 std::optional<Slip> slip_near(std::string_view text, int line) {
   for (const int suspect : {line, std::max(line - 1, 1)}) {
     if (const auto cause = slip_in(line_at(text, suspect)); !cause.empty())

@@ -13,13 +13,10 @@ struct Slip {
 
 inline constexpr std::string_view use_a_colon = "use a colon in place of `=`, as in `timeout: 2s`";
 inline constexpr std::string_view space_the_dash = "in a list, put a space after the dash";
-inline constexpr std::string_view no_variables = "variables are not expanded; write the value itself";
+inline constexpr std::string_view braces_for_variables = "a variable needs braces, as in ${NAME}";
 
 /// The key, if `text` has the form `key = value`.
 [[nodiscard]] std::optional<std::string_view> assigned_key(std::string_view text);
-
-/// Whether `line` of `text` holds a `${VARIABLE}`, whose braces derail YAML inside brackets.
-[[nodiscard]] bool has_variable(std::string_view text, int line);
 
 /// The likely reason that a parser gave up on `line`. It often notices one line late.
 [[nodiscard]] std::optional<Slip> slip_near(std::string_view text, int line);

@@ -59,19 +59,6 @@ constexpr auto guesses = std::to_array<Guess>({
     {.key = "admin_token", .sibling = "admin", .advice = "set the environment variable BALLAST_ADMIN_TOKEN"},
 });
 
-struct Unsupported {
-  std::string_view key;
-  std::string_view value{};  ///< How the value starts. If empty, the key itself is not supported.
-};
-
-constexpr auto unsupported = std::to_array<Unsupported>({
-    {.key = "supervise"},
-    {.key = "endpoints", .value = "https://"},
-    {.key = "address", .value = "https://"},
-    {.key = "peers", .value = "https://"},
-    {.key = "protocol", .value = "http2"},
-});
-
 /// For "retry.attempts" this is "retry.", and for "timeout" it is empty.
 std::string_view prefix_of(std::string_view name) { return name.substr(0, name.rfind('.') + 1); }
 std::string_view leaf_of(std::string_view name) { return name.substr(prefix_of(name).size()); }
@@ -83,6 +70,8 @@ std::string home_of(const Key& key) {
   switch (key.place) {
     case Place::file: return "at the top level";
     case Place::dependency: return "in a dependency or `inbound`";
+    case Place::gateway: return "in `gateway`";
+    case Place::gateway_route: return "in a route of `gateway`";
     case Place::route: return "in a route";
     case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
     case Place::fallback: return "under `fallback`";
@@ -147,9 +136,7 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   };
   const std::string name = prefix + entry.key;
   const std::string unknown = "unknown key " + shown(entry.key) + "; ";
-  const auto is_this = [&](const Unsupported& row) { return row.value.empty() && row.key == name; };
-  if (std::ranges::any_of(unsupported, is_this))
-    return explain(shown(name) + " is not supported by this version; remove it", name);
+  if (name == "supervise") return explain(shown(name) + " is not supported by this version; remove it", name);
   if (const auto key = assigned_key(entry.key))
     return explain(unknown + std::string{use_a_colon}, prefix + std::string{*key});
   if (const auto advice = advice_on(entry.key, prefix, keys)) return explain(unknown + std::string{*advice});
@@ -171,17 +158,6 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   const auto mend = entry.key.contains(':') ? "put a space after the colon" : suggestion(entry.key, siblings);
   const auto meant = closest(entry.key, siblings);
   return explain(unknown + mend, meant ? prefix + std::string{*meant} : "");
-}
-
-bool expect_supported(const Field& field) {
-  const auto is_this = [&](const Unsupported& row) {
-    return row.key == field.key && !row.value.empty() && lower_case(field.node->text).starts_with(row.value);
-  };
-  const auto* row = std::ranges::find_if(unsupported, is_this);
-  if (row == unsupported.end()) return true;
-  field.refuse("cannot be " + shown(field.node->text) + ": " + std::string{row->value} +
-               " is not supported by this version");
-  return false;
 }
 
 }  // namespace ballast::config

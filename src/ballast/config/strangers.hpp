@@ -5,15 +5,12 @@
 
 #include "ballast/config/reader.hpp"
 
-// Explains the keys and values that this version does not take.
+// Explains the keys that this version does not take.
 
 namespace ballast::config {
 
 /// Reports an entry that is not among `keys`, and returns the key that it stands in for, if any.
 std::string report_stranger(const Field& mapping, const Entry& entry, const std::string& prefix,
                             std::span<const Key> keys);
-
-/// Whether this version supports the value of `field`. Reports it if not.
-[[nodiscard]] bool expect_supported(const Field& field);
 
 }  // namespace ballast::config

@@ -72,6 +72,12 @@ class Table {
     return std::move(*this);
   }
 
+  [[nodiscard]] Table plus(const Table& more) && {
+    keys_.insert(keys_.end(), more.keys_.begin(), more.keys_.end());
+    reads_.insert(reads_.end(), more.reads_.begin(), more.reads_.end());
+    return std::move(*this);
+  }
+
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
 
   /// Changes only what `mapping` sets, which is how `owner` and `lines` inherit. False if it is no mapping.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ballast/config/address.hpp"
 #include "ballast/config/http.hpp"
 #include "ballast/config/kinds.hpp"
 #include "ballast/config/options.hpp"
@@ -15,7 +16,11 @@ bool read_address(const Field& item, Endpoint& endpoint) {
     item.refuse("takes each address as host:port, with no space after the colon, as in `- 127.0.0.1:8081`");
     return false;
   }
-  return scalar("address", parse_address).read(item, endpoint.address);
+  return scalar("address", parse_endpoint).read(item, endpoint.address);
+}
+
+bool read_peer(const Field& item, Endpoint& peer) {
+  return read_address(item, peer) && item.accept(parse_address(item.node->text), item.node->text);
 }
 
 /// An address, or a mapping with an address and its zone.
@@ -72,7 +77,7 @@ bool read_endpoints(const Field& field, Dependency& dependency) {
 
 bool read_peers(const Field& field, std::vector<Address>& peers) {
   std::vector<Endpoint> sidecars;
-  if (!read_distinct(field, read_address, sidecars)) return false;
+  if (!read_distinct(field, read_peer, sidecars)) return false;
   for (const Endpoint& sidecar : sidecars) peers.push_back(sidecar.address);
   return true;
 }

@@ -23,4 +23,5 @@ ballast_layer(core SOURCES
   stats/lanes.cpp
   stats/latency.cpp
   stats/meter.cpp
+  succession.cpp
   tenants/tables.cpp)

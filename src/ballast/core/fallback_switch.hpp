@@ -49,6 +49,13 @@ class FallbackSwitch {
 
   [[nodiscard]] FallbackStatus status(Instant now);
 
+  /// Goes on with the record of `earlier`, though not with its override.
+  void take_over(const FallbackSwitch& earlier) {
+    active_since_ = earlier.active_since_.load();
+    last_used_ = earlier.last_used_.load();
+    succeeded_ = earlier.succeeded_.load();
+  }
+
  private:
   FallbackForce expire(Instant now);
   [[nodiscard]] bool has_recovered(Instant now) const;

@@ -53,8 +53,10 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing, 
       attempt_timeout_{settings_.retry.enabled ? settings_.retry.attempt_timeout.fixed.value_or(forever)
                                                : forever},
       retries_wanted_{Allowance::wanted_by(settings_.retry)},
-      own_limits_{settings_},
-      own_streams_{{.limit = settings_.max_streams}},
+      apart_{apart},
+      own_limits_{std::make_shared<Limits>(settings_)},
+      own_bulkhead_{own_limits_, &own_limits_->bulkhead},
+      own_streams_{std::make_shared<Bulkhead>(BulkheadSettings{.limit = settings_.max_streams})},
       breaker_{settings_.breaker, settings_.timeout,
                [this](BreakerState state) {
                  // Asked about the distant past, the breaker changes nothing.
@@ -68,11 +70,11 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing, 
                   announce({.kind = Event::Kind::fallback_switched, .fallback = force});
                 }},
       latency_{percentile_for(settings_.hedge)},
-      rate_limiter_{apart.rate_limit ? own_limits_.rate_limiter : dependency->rate_limiter_},
-      bulkhead_{apart.bulkhead ? own_limits_.bulkhead : dependency->bulkhead_},
+      rate_limiter_{apart.rate_limit ? own_limits_->rate_limiter : dependency->rate_limiter_},
+      bulkhead_{apart.bulkhead ? own_bulkhead_.get() : dependency->bulkhead_},
       streams_{dependency != nullptr && dependency->settings_.max_streams == settings_.max_streams
                    ? dependency->streams_
-                   : own_streams_},
+                   : own_streams_.get()},
       tenant_rate_limits_{apart.rate_limit ? tenant_rate_limits(settings_) : dependency->tenant_rate_limits_},
       tenant_bulkheads_{apart.bulkhead ? tenant_bulkheads(settings_) : dependency->tenant_bulkheads_} {
   set_up_retry_budget(dependency);
@@ -115,13 +117,13 @@ void Pipeline::set_up_retry_budget(Pipeline* dependency) {
 
 Metrics Pipeline::metrics(Instant now) {
   Metrics metrics{.counts = meter_.read(),
-                  .streams = streams_.status().in_use,
+                  .streams = streams_->status().in_use,
                   .fallback = fallback_.status(now),
                   .typical_latency = latency_.typical(),
                   .p99_latency = latency_.p99()};
   const BreakerStatus breaker = breaker_.status(now);
   if (settings_.breaker.enabled || breaker.state != BreakerState::closed) metrics.breaker = breaker;
-  if (settings_.bulkhead.enabled) metrics.bulkhead = bulkhead_.status();
+  if (settings_.bulkhead.enabled) metrics.bulkhead = bulkhead_->status();
   if (retry_budget_ != nullptr) metrics.retry_tokens = retry_budget_->balance(now);
   if (hedger_) metrics.hedge = hedger_->status(latency_, now);
   if (own_balancer_) metrics.endpoints = own_balancer_->status(now);

@@ -54,6 +54,11 @@ class Pipeline : Pinned {
   /// It shares the endpoints' health, the limits that are not `apart`, and a retry budget of the same kind.
   Pipeline(PolicySettings settings, Pipeline& dependency, Apart apart);
 
+  /// Before its first call and its first route: goes on from what `earlier` has learned and used up, under
+  /// its own settings. The two then share their bulkheads, so the calls that `earlier` still runs keep
+  /// counting there; their results do not reach this one. Overrides are not taken over.
+  void take_over(Pipeline& earlier, Instant now);
+
   [[nodiscard]] const PolicySettings& settings() const { return settings_; }
   [[nodiscard]] Breaker& breaker() { return breaker_; }
   [[nodiscard]] FallbackSwitch& fallback() { return fallback_; }
@@ -63,9 +68,9 @@ class Pipeline : Pinned {
   /// reads its clock.
   void prefetch() const {
 #ifdef __x86_64__
-    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(&bulkhead_)));  // the builtin needs -mprfchw
+    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(bulkhead_)));  // the builtin needs -mprfchw
 #else
-    __builtin_prefetch(&bulkhead_, 1);
+    __builtin_prefetch(bulkhead_, 1);
 #endif
   }
 
@@ -113,9 +118,11 @@ class Pipeline : Pinned {
   const Hearing hearing_;
   const Duration attempt_timeout_;
   const std::uint8_t retries_wanted_;
+  const Apart apart_;
 
-  Limits own_limits_;
-  Bulkhead own_streams_;
+  const std::shared_ptr<Limits> own_limits_;
+  std::shared_ptr<Bulkhead> own_bulkhead_;
+  std::shared_ptr<Bulkhead> own_streams_;
   std::optional<Budget> own_retry_budget_;
   std::optional<Balancer> own_balancer_;
 
@@ -127,8 +134,8 @@ class Pipeline : Pinned {
 
   // Ours, or the dependency's. A pointer is null if there is none.
   RateLimiter& rate_limiter_;
-  Bulkhead& bulkhead_;
-  Bulkhead& streams_;
+  Bulkhead* bulkhead_;
+  Bulkhead* streams_;
   Budget* retry_budget_ = nullptr;
   Balancer* balancer_ = nullptr;
   std::shared_ptr<TenantTable<RateLimiter>> tenant_rate_limits_;

@@ -29,6 +29,8 @@ inline constexpr Off off;
 /// Stands first in a stage whose first setting is a number, which `.retry = false` would otherwise set.
 struct NamedSettingsOrOff {
   constexpr NamedSettingsOrOff() = default;
+
+  bool operator==(const NamedSettingsOrOff&) const = default;
 };
 
 /// Leaves a setting for Ballast to learn: `.limit = ballast::adaptive`.
@@ -57,6 +59,8 @@ enum class Mode : std::uint8_t {
 struct Rate {
   double calls = 0;
   Duration per = std::chrono::seconds{1};
+
+  bool operator==(const Rate&) const = default;
 };
 
 [[nodiscard]] constexpr Rate per_second(double calls) { return {.calls = calls}; }
@@ -83,6 +87,7 @@ struct RateLimitSettings {
   bool enabled = true;
 
   [[nodiscard]] bool is_per_tenant() const { return enabled && rate && !per.empty(); }
+  bool operator==(const RateLimitSettings&) const = default;
 };
 
 struct BreakerSettings {
@@ -98,6 +103,8 @@ struct BreakerSettings {
   std::uint32_t probes = 5;
   std::optional<Mode> mode{};
   bool enabled = true;
+
+  bool operator==(const BreakerSettings&) const = default;
 };
 
 struct BulkheadSettings {
@@ -113,6 +120,7 @@ struct BulkheadSettings {
   bool enabled = true;
 
   [[nodiscard]] bool is_per_tenant() const { return enabled && !per.empty(); }
+  bool operator==(const BulkheadSettings&) const = default;
 };
 
 enum class Jitter : std::uint8_t { full, equal, decorrelated, none };
@@ -134,6 +142,7 @@ struct RetrySettings {
   bool enabled = true;
 
   [[nodiscard]] bool is_per_tenant() const { return enabled && budget && !per.empty(); }
+  bool operator==(const RetrySettings&) const = default;
 };
 
 /// Of the recent latencies.
@@ -154,6 +163,7 @@ struct HedgeSettings {
   bool enabled = true;
 
   [[nodiscard]] bool is_on() const { return enabled && (after || tied); }
+  bool operator==(const HedgeSettings&) const = default;
 };
 
 /// What one tenant has in place of the limits that are set `per` tenant.
@@ -168,6 +178,7 @@ struct TenantSettings {
 
   [[nodiscard]] RateLimitSettings apply_to(RateLimitSettings usual) const;
   [[nodiscard]] BulkheadSettings apply_to(BulkheadSettings usual) const;
+  bool operator==(const TenantSettings&) const = default;
 };
 
 /// An operator's override of a breaker.
@@ -183,6 +194,8 @@ enum class FallbackForce : std::uint8_t {
 struct ForceSettings {
   Force breaker = Force::none;
   FallbackForce fallback = FallbackForce::none;
+
+  bool operator==(const ForceSettings&) const = default;
 };
 
 /// Everything about how one dependency is called, in the order in which the stages run.
@@ -214,6 +227,7 @@ struct PolicySettings {
 
   /// The `per` of the stages that have one; empty if none has.
   [[nodiscard]] const std::string& per() const;
+  bool operator==(const PolicySettings&) const = default;
 };
 
 /// A setting that cannot work.

@@ -35,6 +35,7 @@ void Head::clear() {
   is_http10 = false;
   status = 0;
   length.reset();
+  origin.reset();
   accepts_trailers = has_body = false;
   fields.clear();
   if (text_.capacity() > most_worth_keeping) {

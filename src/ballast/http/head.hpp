@@ -8,6 +8,7 @@
 
 #include "ballast/core/pinned.hpp"
 #include "ballast/http/field.hpp"
+#include "ballast/net/address.hpp"
 #include "ballast/net/recycled.hpp"
 
 namespace ballast::http {
@@ -15,6 +16,11 @@ namespace ballast::http {
 /// The most bytes in a head, in a chunk's first line, or in trailers.
 inline constexpr std::size_t head_limit = std::size_t{64} * 1024;
 inline constexpr std::size_t field_limit = 1000;
+
+struct Origin {
+  net::Ip address{};
+  bool trusted = false;
+};
 
 /// The start of a request or a reply, the same for every version of HTTP. It holds only what travels from
 /// end to end: each codec adds its own framing. Its texts are views, until `own` copies them.
@@ -26,6 +32,8 @@ class Head : Pinned {
   std::string_view method;
   std::string_view target;
   bool accepts_trailers = false;
+  /// Set by whoever knows better than the connection does who is asking.
+  std::optional<Origin> origin;
   // Of a reply:
   unsigned status = 0;
   std::string_view phrase;

@@ -10,6 +10,20 @@
 
 namespace ballast::http {
 
+/// Counts as one user of something on the same thread, for as long as it lasts.
+class Use {
+ public:
+  Use() = default;
+  explicit Use(std::size_t& users) : users_{&++users} {}
+
+ private:
+  struct End {
+    void operator()(std::size_t* users) const { --*users; }
+  };
+
+  std::unique_ptr<std::size_t, End> users_;
+};
+
 /// Works on one request, a step at a time.
 class Handler : Pinned {
  public:
@@ -18,6 +32,12 @@ class Handler : Pinned {
   /// Does all that can be done now. Returns when to come back at the latest, which may be `never`, or
   /// nothing once it has ended. If it ends before its reply does, the caller sees a transport error.
   [[nodiscard]] virtual std::optional<Instant> advance(Instant now) = 0;
+
+  /// Holds `use` until the rest of the handler has been destroyed.
+  void keep(Use use) { use_ = std::move(use); }
+
+ private:
+  Use use_;
 };
 
 /// Why a request could not be read.

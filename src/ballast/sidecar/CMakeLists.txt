@@ -20,11 +20,14 @@ ballast_layer(sidecar
     admin/switchboard.cpp
     crew.cpp
     dependency.cpp
+    entrance.cpp
     fallback/copy.cpp
     fallback/copyist.cpp
     fallback/fallbacks.cpp
     fallback/key.cpp
     fallback/stand_in.cpp
+    gateway.cpp
+    hops/callers.cpp
     hops/inheritance.cpp
     hops/peers.cpp
     hops/tickets.cpp
@@ -59,6 +62,15 @@ ballast_layer(sidecar
     queue/receipt.cpp
     queue/settlement.cpp
     run.cpp
+    setup/drain.cpp
+    setup/file_watch.cpp
+    setup/generation.cpp
+    setup/names.cpp
+    setup/reloading.cpp
+    setup/sockets.cpp
+    setup/takeover.cpp
+    shift.cpp
+    sidecar.cpp
     worker.cpp
   USES ballast::config ballast::context ballast::durable ballast::http
   HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)

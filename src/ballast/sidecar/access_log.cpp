@@ -29,21 +29,35 @@ int open_for_appending(const std::string& destination) {
   return ::open(destination.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0640);
 }
 
+/// Empty unless it looks like one, so that the field cannot put other text in the log.
+std::string_view traceparent_of(const http::Head& request) {
+  const std::string_view value = request.value_of("traceparent");
+  return value.size() == 55 && value.find_first_not_of("0123456789abcdef-") == std::string_view::npos ? value
+                                                                                                      : "";
+}
+
 void format_line(fmt::memory_buffer& line, const JournalEntry& entry) {
   const http::Head* request = entry.request;
   const auto micros = std::chrono::floor<std::chrono::microseconds>(entry.took).count();
-  fmt::format_to(fmt::appender{line},
-                 FMT_COMPILE(R"({{"time":{},"dependency":{},"route":{},"method":{},"path":{})"
-                             R"(,"status":{},"reason":"{}")"
-                             R"(,"executed":"{}","attempts":{},"endpoint":{},"degraded":{})"
-                             R"(,"duration_ms":{}.{:03},"request_bytes":{},"reply_bytes":{}}})"
-                             "\n"),
-                 json_now(), json_text(entry.dependency), json_text(entry.route),
-                 json_bytes(request != nullptr ? request->method : ""),
-                 json_bytes(request != nullptr ? request->path() : ""), entry.status, entry.reason,
-                 name_of(entry.executed), entry.attempts, json_text(entry.endpoint),
-                 json_text(entry.degraded), micros / 1000, micros % 1000, entry.request_bytes,
-                 entry.reply_bytes);
+  fmt::format_to(
+      fmt::appender{line},
+      FMT_COMPILE(
+          R"({{"time":{},"dependency":{},"route":{},"method":{},"path":{})"
+          R"(,"status":{},"reason":"{}")"
+          R"(,"executed":"{}","attempts":{},"endpoint":{},"degraded":{})"
+          R"(,"duration_ms":{}.{:03},"request_bytes":{},"reply_bytes":{},"traceparent":{},"trail":[)"),
+      json_now(), json_text(entry.dependency), json_text(entry.route),
+      json_bytes(request != nullptr ? request->method : ""),
+      json_bytes(request != nullptr ? request->path() : ""), entry.status, entry.reason,
+      name_of(entry.executed), entry.attempts, json_text(entry.endpoint), json_text(entry.degraded),
+      micros / 1000, micros % 1000, entry.request_bytes, entry.reply_bytes,
+      json_bytes(request != nullptr ? traceparent_of(*request) : ""));
+  for (const AttemptNote& attempt : entry.trail) {
+    fmt::format_to(fmt::appender{line}, FMT_COMPILE(R"({}{{"endpoint":{},"status":{},"reason":"{}"}})"),
+                   &attempt == entry.trail.data() ? "" : ",", json_text(attempt.endpoint), attempt.status,
+                   name_of(attempt.reason));
+  }
+  line.append(std::string_view{"]}\n"});
 }
 
 /// As many whole lines as a pipe takes in one piece, so that no other writer's text lands inside one.

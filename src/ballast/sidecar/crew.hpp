@@ -1,11 +1,13 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <functional>
+#include <list>
+#include <map>
 #include <vector>
 
 #include "ballast/net/listener.hpp"
+#include "ballast/sidecar/setup/sockets.hpp"
 #include "ballast/sidecar/worker.hpp"
 
 namespace ballast::sidecar {
@@ -14,30 +16,34 @@ namespace ballast::sidecar {
 /// the kernel's hashing would leave some cores with none.
 class Crew : Pinned {
  public:
-  /// A listening socket, and the index of the dependency that it belongs to.
-  struct Door {
-    net::Descriptor socket;
-    std::size_t dependency = 0;
-  };
-
-  Crew(unsigned threads, std::vector<Door> doors, Dependencies& dependencies, const http::Patience& patience,
-       Journal* journal);
+  Crew(unsigned threads, const http::Patience& patience, Journal* journal);
   ~Crew();
 
-  /// Stops accepting, and calls `on_drained` on some worker once every connection has closed.
+  /// `opened` has the sockets of the doors that are new, by address. Doors that are gone are closed.
+  void apply(const std::shared_ptr<const Generation>& generation, std::map<std::string, Sockets> opened);
+
+  // Each stops accepting at some doors, does what a worker's function of that name does, and then calls back
+  // on some worker.
+  void close(std::vector<std::string> doors, std::function<void()> on_closed);
   void drain(std::function<void()> on_drained);
 
  private:
+  using Listeners = std::map<std::string, std::list<net::Listener>>;
+
+  /// What calls `done` when each worker has called it.
+  [[nodiscard]] std::function<void()> once_all_have(std::function<void()> done) const;
+
   // These run on the first worker.
-  void deal(net::Descriptor connection, std::size_t dependency);
+  void tell_all(const std::function<void(Worker&)>& order);
+  void close_listeners(const std::function<bool(const std::string&)>& chosen);
+  void deal(net::Descriptor connection, const std::string& door);
   void note_shedding();
 
   std::deque<Worker> workers_;
-  std::deque<net::Listener> listeners_;
+  Listeners listeners_;
   std::size_t next_ = 0;
   int first_reserved_descriptor_;
   Instant next_warning_ = Instant::min();
-  std::atomic<std::size_t> draining_{0};
 };
 
 }  // namespace ballast::sidecar

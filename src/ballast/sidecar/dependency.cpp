@@ -1,43 +1,76 @@
 #include "ballast/sidecar/dependency.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <string>
 
+#include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/path.hpp"
 
 namespace ballast::sidecar {
 
-Dependency::Dependency(const config::File& file, const config::Dependency& config, Tickets* tickets,
-                       Durables* durables)
-    : file_{file},
-      config_{config},
-      inbound_{file.inbound && &*file.inbound == &config},
-      tickets_{tickets},
-      durables_{durables},
-      name_in_store_{inbound_ ? file.service : file.service + "/" + config.name} {
+namespace {
+
+/// Copies that were kept by other rules could answer the wrong caller.
+bool keeps_copies_alike(Dependency& one, Dependency& other) {
+  const auto rules_of = [](const Route& route) {
+    const config::Rules& rules = route.config.rules;
+    return std::tie(route.config.match, route.config.read_only, rules.stale_ignores, rules.policy.per());
+  };
+  return one.config().stale_limit == other.config().stale_limit &&
+         std::ranges::equal(one.routes(), other.routes(), {}, rules_of, rules_of);
+}
+
+}  // namespace
+
+Dependency::Dependency(config::Dependency config, Endpoints targets, bool inbound, const Commons& commons,
+                       Dependency* earlier, Instant now)
+    : config_{std::move(config)},
+      targets_{std::move(targets)},
+      inbound_{inbound},
+      tickets_{commons.tickets},
+      durables_{commons.durables},
+      name_in_store_{std::string{commons.service} + (inbound ? "" : "/" + config_.name)},
+      lasting_{earlier != nullptr ? earlier->lasting_ : std::make_shared<Lasting>()} {
   const auto policy_of = [this](const config::Rules& rules, std::string name) {
     PolicySettings policy = rules.policy;
     policy.name = std::move(name);
     if (inbound_) policy.reserve = {};  // the service gets all the time, and is told to leave some
     return policy;
   };
-  Route& unmatched = routes_.emplace_back(config::Route{.rules = config.rules},
-                                          policy_of(config.rules, config.name), log_event);
-  for (config::Route route : config.routes) {
-    PolicySettings policy = policy_of(route.rules, config.name + " " + route.match);
-    route.path = literal_path(route.path);
-    routes_.emplace_back(std::move(route), std::move(policy), unmatched);
+  std::map<std::string_view, Route*> before;
+  if (earlier != nullptr) {
+    for (Route& route : earlier->routes_) before.emplace(route.config.match, &route);
   }
-  if (std::ranges::any_of(routes_, &Route::keeps_copies))
-    copies_ = std::make_unique<StaleStore>(config.stale_limit);
+  const auto take_over = [&](Route& route) {
+    if (const auto found = before.find(route.config.match); found != before.end())
+      route.pipeline.take_over(found->second->pipeline, now);
+  };
+
+  Route& unmatched = routes_.emplace_back(config::Route{.rules = config_.rules},
+                                          policy_of(config_.rules, config_.name), log_event);
+  take_over(unmatched);
+  for (config::Route route : config_.routes) {
+    PolicySettings policy = policy_of(route.rules, config_.name + " " + route.match);
+    route.path = literal_path(route.path);
+    take_over(routes_.emplace_back(std::move(route), std::move(policy), unmatched));
+  }
+  if (std::ranges::none_of(routes_, &Route::keeps_copies)) return;
+  if (earlier != nullptr && keeps_copies_alike(*this, *earlier)) copies_ = earlier->copies_;
+  if (!copies_) copies_ = std::make_shared<StaleStore>(config_.stale_limit);
 }
 
-bool Dependency::trusts(const net::Ip& caller) const {
-  if (!config_.trust) return !inbound_ && net::is_loopback(caller);
-  return std::ranges::any_of(*config_.trust,
-                             [&](const config::Network& range) { return range.contains(caller); });
+bool Dependency::trusts(http::ServerStream& caller) const {
+  if (const auto& origin = caller.request().origin) return origin->trusted;
+  if (!config_.trust) return !inbound_ && net::is_loopback(caller.peer());
+  return is_among_trusted(caller, config_);
+}
+
+net::Ip Dependency::address_of(http::ServerStream& caller) const {
+  if (const auto& origin = caller.request().origin) return origin->address;
+  return is_among_trusted(caller, config_) ? forwarded_client(caller, config_.trust) : caller.peer();
 }
 
 Route& Dependency::match(std::string_view method, std::string_view target) {

@@ -8,7 +8,8 @@
 #include "ballast/config/model.hpp"
 #include "ballast/core/pipeline.hpp"
 #include "ballast/core/stale/store.hpp"
-#include "ballast/net/address.hpp"
+#include "ballast/http/stream.hpp"
+#include "ballast/net/target.hpp"
 #include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/hops/ties.hpp"
 #include "ballast/sidecar/once/counts.hpp"
@@ -41,25 +42,37 @@ struct Route {
                  {.rate_limit = config.own_rate_limit, .bulkhead = config.own_bulkhead}} {}
 };
 
+/// What all dependencies share, and which outlives them. Either pointer may be null.
+struct Commons {
+  std::string_view service;
+  Tickets* tickets = nullptr;
+  Durables* durables = nullptr;
+};
+
+/// Where each of a dependency's endpoints is connected to.
+using Endpoints = std::vector<net::Target>;
+
 /// A dependency, or the service itself. All workers share it.
 class Dependency : Pinned {
  public:
-  /// All must outlive it. There are tickets only if a service both serves and calls.
-  Dependency(const config::File& file, const config::Dependency& config, Tickets* tickets,
-             Durables* durables);
+  /// It goes on from what `earlier` has learned, unless that is null.
+  Dependency(config::Dependency config, Endpoints targets, bool inbound, const Commons& commons,
+             Dependency* earlier, Instant now);
 
-  [[nodiscard]] const config::File& file() const { return file_; }
+  [[nodiscard]] const Endpoints& targets() const { return targets_; }
   [[nodiscard]] const config::Dependency& config() const { return config_; }
   [[nodiscard]] bool is_inbound() const { return inbound_; }
-  [[nodiscard]] bool trusts(const net::Ip& caller) const;
+  [[nodiscard]] bool trusts(http::ServerStream& caller) const;
+  /// Of the client, as far as the proxies before it can be believed.
+  [[nodiscard]] net::Ip address_of(http::ServerStream& caller) const;
   [[nodiscard]] Tickets* tickets() { return tickets_; }
   /// Null if the file names no store.
   [[nodiscard]] Durables* durables() { return durables_; }
   /// What its keys, tokens and queue are filed under in the store.
   [[nodiscard]] const std::string& name_in_store() const { return name_in_store_; }
-  [[nodiscard]] WriteCounts& writes() { return writes_; }
-  [[nodiscard]] QueueTally& queue() { return queue_; }
-  [[nodiscard]] Ties& ties() { return ties_; }
+  [[nodiscard]] WriteCounts& writes() { return lasting_->writes; }
+  [[nodiscard]] QueueTally& queue() { return lasting_->queue; }
+  [[nodiscard]] Ties& ties() { return lasting_->ties; }
   /// Null unless a route keeps stale copies.
   [[nodiscard]] StaleStore* copies() { return copies_.get(); }
 
@@ -71,22 +84,24 @@ class Dependency : Pinned {
   }
 
  private:
+  /// What no setting has a bearing on.
+  struct Lasting {
+    WriteCounts writes;
+    QueueTally queue;
+    Ties ties;
+  };
+
   Route& match(std::string_view method, std::string_view target);
 
-  const config::File& file_;
-  const config::Dependency& config_;
+  const config::Dependency config_;
+  const Endpoints targets_;
   bool inbound_;
   Tickets* tickets_;
   Durables* durables_;
   std::string name_in_store_;
-  WriteCounts writes_;
-  QueueTally queue_;
-  Ties ties_;
-  std::unique_ptr<StaleStore> copies_;
+  std::shared_ptr<Lasting> lasting_;
+  std::shared_ptr<StaleStore> copies_;
   std::deque<Route> routes_;
 };
-
-/// `inbound` first, if there is one.
-using Dependencies = std::deque<Dependency>;
 
 }  // namespace ballast::sidecar

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <string>
+
 #include "ballast/config/model.hpp"
 
 namespace ballast::sidecar {
 
-/// Serves until SIGTERM or SIGINT, and then lets the calls in flight finish. Throws `std::runtime_error`,
+/// Serves `file`, and follows changes at `path`, from which it was read. Returns after SIGTERM or SIGINT, or
+/// when a new process has taken over, once the calls in flight have finished. Throws `std::runtime_error`,
 /// with a message for the operator, if it cannot start.
-void run(const config::File& file);
+void run(const std::string& path, config::File file);
 
 }  // namespace ballast::sidecar

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import signal
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -71,7 +72,11 @@ class Sidecar(Client):
     def __init__(self, path, config, launcher=()):
         """`config` tells where the file at `path` listens."""
         sections = {**config.get("dependencies", {}), **{key: config[key] for key in config if key == "inbound"}}
-        self._clients = {name: Client(Address.parse(section["listen"])) for name, section in sections.items()}
+        sections = {**{key: config[key] for key in config if key == "gateway"}, **sections}
+        self._clients = {name: Client(Address.parse(section["listen"]))
+                         for name, section in sections.items() if "listen" in section}
+        # SIGINT skips the delay that a file has by default.
+        self._stop_signal = signal.SIGTERM if config.get("drain") == {"delay": "0s"} else signal.SIGINT
         super().__init__(next(iter(self._clients.values())).address)
         self.admin = Client(Address.parse(config["admin"])) if config.get("admin") else None
         self.path, self._stdout, self._stderr = path, path.with_suffix(".stdout"), path.with_suffix(".stderr")
@@ -127,11 +132,11 @@ class Sidecar(Client):
         return (int(after_name[11]) + int(after_name[12])) / os.sysconf("SC_CLK_TCK")
 
     def stop(self):
-        """Every test ends by checking that SIGTERM gives status 0, and that no sanitizer spoke."""
+        """Every test ends by checking that stopping gives status 0, and that no sanitizer spoke."""
         for client in filter(None, [self, self.admin, *self._clients.values()]):
             client.close()
         self.resume()
-        self.process.terminate()
+        self.process.send_signal(self._stop_signal)
         try:
             self.process.wait(PATIENCE)
         except subprocess.TimeoutExpired:

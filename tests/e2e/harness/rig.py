@@ -50,7 +50,7 @@ class Rig(contextlib.ExitStack):
 
     def sidecar(self, launcher=(), **keys):
         """Runs a file with these top-level keys. It has one thread, and so one pool, unless told otherwise."""
-        config = {"service": "orders", "admin": str(free_address()), "threads": 1, **keys}
+        config = {"service": "orders", "admin": str(free_address()), "threads": 1, "drain": {"delay": "0s"}, **keys}
         return self.start(self.write(config), config, launcher)
 
     def proxy(self, *endpoints, **keys):

@@ -157,6 +157,20 @@ void Breaker::impose(Force force, Instant now, Instant until) {
   enter(force == Force::open ? BreakerState::forced_open : BreakerState::forced_closed, now);
 }
 
+void Breaker::take_over(Breaker& earlier, Instant now) {
+  const Change change{earlier};
+  earlier.catch_up(now);
+  const bool was_forced = earlier.state_ >= BreakerState::forced_open;
+  if (settings_.enabled && standing_ == Force::none && !was_forced) {
+    enter(earlier.state_, now);
+    if (state_ == BreakerState::open)
+      until_ = after(earlier.until_ - earlier.settings_.open_for, settings_.open_for);
+    if (settings_.window == earlier.settings_.window && settings_.min_calls == earlier.settings_.min_calls)
+      window_ = earlier.window_;
+  }
+  times_opened_ = earlier.times_opened_;
+}
+
 BreakerStatus Breaker::status(Instant now) {
   const Change change{*this};
   catch_up(now);

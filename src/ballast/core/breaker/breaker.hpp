@@ -111,6 +111,10 @@ class Breaker : Pinned {
 
   [[nodiscard]] BreakerStatus status(Instant now);
 
+  /// Before the first call: goes on from the state and results of `earlier`, though not from an override.
+  /// Probes that are out report to `earlier`, so they are made again.
+  void take_over(Breaker& earlier, Instant now);
+
  private:
   class Change;
   /// A permit in a form that stays in registers. Generation zero is a refusal.

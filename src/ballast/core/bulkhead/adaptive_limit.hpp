@@ -28,6 +28,8 @@ class AdaptiveLimit {
 
   explicit AdaptiveLimit(Duration call_timeout) : timeout_{LoadWindow::padded(call_timeout)} {}
 
+  void take_timeout_of(const AdaptiveLimit& other) { timeout_ = other.timeout_; }
+
   [[nodiscard]] std::uint32_t limit() const { return static_cast<std::uint32_t>(std::lround(limit_)); }
 
   /// `in_use` counts the sample's own call.
@@ -64,7 +66,7 @@ class AdaptiveLimit {
   void end_experiment();
   void set_limit(double limit, Instant now);
 
-  const double timeout_;
+  double timeout_;
   double limit_ = wide_open;
   LoadWindow window_;
   Instant changed_{};  // a window opens with the first attempt to have begun since

@@ -37,6 +37,20 @@ Bulkhead::Bulkhead(const BulkheadSettings& settings, Duration call_timeout)
   follow_adaptive_limit();
 }
 
+bool Bulkhead::become_like(const Bulkhead& model) {
+  if ((adaptive_ == nullptr) != (model.adaptive_ == nullptr)) return false;
+  const std::scoped_lock lock{mutex_};
+  max_queue_ = model.max_queue_;
+  max_wait_ = model.max_wait_.load();
+  if (adaptive_) {
+    adaptive_->take_timeout_of(*model.adaptive_);
+  } else {
+    limit_ = model.limit_.load();
+  }
+  serve_queue();
+  return true;
+}
+
 void Bulkhead::follow_adaptive_limit() {
   if (limit_ == adaptive_->limit()) return;
   limit_ = adaptive_->limit();

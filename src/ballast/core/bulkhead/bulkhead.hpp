@@ -87,7 +87,11 @@ class Bulkhead : Pinned {
   /// shortage and may make room.
   [[nodiscard]] Permit demand(Priority priority, Instant now);
 
-  [[nodiscard]] bool has_queue() const { return max_wait_ > Duration::zero(); }
+  [[nodiscard]] bool has_queue() const { return max_wait_.load() > Duration::zero(); }
+
+  /// Takes on the settings of `model`, and keeps its own permits, queue and what it has learned. Returns
+  /// false, and changes nothing, if only one of the two is adaptive.
+  [[nodiscard]] bool become_like(const Bulkhead& model);
 
   /// Teaches an adaptive limit. Call it while the attempt's permit is still held.
   void observe(const LoadSample& sample, Instant now);
@@ -131,8 +135,8 @@ class Bulkhead : Pinned {
   std::atomic<std::uint32_t> in_use_{0};
   std::atomic<std::uint32_t> waiting_{0};
   std::atomic<std::uint32_t> limit_;
-  const std::uint32_t max_queue_;
-  const Duration max_wait_;
+  std::uint32_t max_queue_;
+  std::atomic<Duration> max_wait_;
   const std::unique_ptr<AdaptiveLimit> adaptive_;
   mutable std::mutex mutex_;
   std::array<Line, priority_names.size()> lines_{};

@@ -85,8 +85,8 @@ bool Call::pass_breaker(Instant now) {
 bool Call::pass_bulkhead(Instant now) {
   if (pipeline_.tenant_bulkheads_) [[unlikely]]
     return pass_tenants_bulkhead(now);
-  permit_ = pipeline_.bulkhead_.try_acquire(terms_.priority);
-  return permit_ || seek_permit(pipeline_.bulkhead_, now);
+  permit_ = pipeline_.bulkhead_->try_acquire(terms_.priority);
+  return permit_ || seek_permit(*pipeline_.bulkhead_, now);
 }
 
 [[gnu::noinline]] bool Call::pass_tenants_bulkhead(Instant now) {
@@ -122,7 +122,7 @@ bool Call::wait_for_permit(Instant now) {
 /// A tenant's permit must be matched by one from the total.
 bool Call::take_permit(Bulkhead::Permit permit, Instant now) {
   if (pipeline_.tenant_bulkheads_) {
-    extras().tenant_permit = std::exchange(permit, pipeline_.bulkhead_.try_acquire(terms_.priority));
+    extras().tenant_permit = std::exchange(permit, pipeline_.bulkhead_->try_acquire(terms_.priority));
   }
   permit_ = std::move(permit);
   return permit_ || refuse(Reason::bulkhead_full, {}, now);

@@ -48,7 +48,7 @@ std::optional<NoHedge> Call::claim_hedge(Flight& first, Flight& second, Instant 
 
   // As the first thing to shed, a hedge never takes the last permits, nor overtakes a queue.
   auto& [permit, tenants_permit] = more.hedge_permits;
-  permit = pipeline_.bulkhead_.try_acquire(Priority::sheddable);
+  permit = pipeline_.bulkhead_->try_acquire(Priority::sheddable);
   if (more.tenant_bulkhead) tenants_permit = more.tenant_bulkhead->try_acquire(Priority::sheddable);
   if (!permit || (more.tenant_bulkhead && !tenants_permit)) return NoHedge::load;
   if (pipeline_.balancer_ != nullptr) {

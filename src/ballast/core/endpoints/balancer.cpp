@@ -1,6 +1,7 @@
 #include "ballast/core/endpoints/balancer.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 namespace ballast {
@@ -154,6 +155,22 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
   suspect.health.eject(now);
   ++suspect.ejections;
   return true;
+}
+
+void Balancer::take_over(std::span<const std::string> names, Balancer& earlier,
+                         std::span<const std::string> earlier_names) {
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (const std::string& name : names) places.emplace(name, places.size());
+  const std::scoped_lock lock{earlier.mutex_};
+  for (std::size_t index = 0; index < earlier_names.size(); ++index) {
+    const auto place = places.find(earlier_names[index]);
+    if (place == places.end()) continue;
+    Endpoint& endpoint = endpoints_[place->second];
+    const std::size_t zone = endpoint.zone;
+    endpoint = earlier.endpoints_[index];
+    endpoint.zone = zone;
+    endpoint.in_flight = 0;  // those attempts end where they began
+  }
 }
 
 std::vector<EndpointStatus> Balancer::status(Instant now) {

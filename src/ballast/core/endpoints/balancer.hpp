@@ -80,6 +80,10 @@ class Balancer : Pinned {
 
   [[nodiscard]] std::vector<EndpointStatus> status(Instant now);
 
+  /// Before the first choice: an endpoint with the same name as one of `earlier` goes on with its health.
+  void take_over(std::span<const std::string> names, Balancer& earlier,
+                 std::span<const std::string> earlier_names);
+
  private:
   struct Endpoint {
     Health health;

@@ -41,6 +41,12 @@ class Hedger {
 
   [[nodiscard]] HedgeStatus status(const LatencyTracker& latency, Instant now);
 
+  void take_over(Hedger& earlier, Instant now) {
+    budget_.take_over(earlier.budget_, now);
+    win_rate_ = earlier.win_rate_.load();
+    quiet_until_ = earlier.quiet_until_.load();
+  }
+
  private:
   const bool tied_;
   const std::optional<Duration> fixed_delay_;

@@ -20,6 +20,9 @@ class LeakyBucket {
   /// It is as generous as a new one.
   [[nodiscard]] bool is_rested(Instant now) const { return schedule_.is_clear(now); }
 
+  [[nodiscard]] double used(Instant now) const { return schedule_.backlog(now); }
+  void use_up(double calls, Instant now) { schedule_.preload(calls, max_wait_, now); }
+
  private:
   Schedule schedule_;
   Duration max_wait_;

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace ballast {
+namespace {
+
+auto& unboxed(auto& algorithm) { return algorithm; }
+SlidingWindow& unboxed(std::unique_ptr<SlidingWindow>& window) { return *window; }
+
+}  // namespace
 
 RateLimiter::RateLimiter(const RateLimitSettings& settings) {
   refuse(flaws_in(settings));
@@ -24,11 +30,23 @@ RateLimiter::RateLimiter(const RateLimitSettings& settings) {
 bool RateLimiter::is_rested(Instant now) {
   return std::visit(
       [now](auto& algorithm) {
-        if constexpr (requires { algorithm.is_rested(now); }) return algorithm.is_rested(now);
-        if constexpr (requires { algorithm->is_rested(now); }) return algorithm->is_rested(now);
+        if constexpr (requires { unboxed(algorithm).is_rested(now); })
+          return unboxed(algorithm).is_rested(now);
         return true;
       },
       algorithm_);
+}
+
+void RateLimiter::take_over(RateLimiter& earlier, Instant now) {
+  const auto carry = [now]<class Ours, class Theirs>(Ours& ours, Theirs& theirs) {
+    if constexpr (std::same_as<Ours, SlidingWindow> && std::same_as<Theirs, SlidingWindow>) {
+      ours.take_over(theirs);
+    } else if constexpr (requires { ours.use_up(theirs.used(now), now); }) {
+      ours.use_up(theirs.used(now), now);
+    }
+  };
+  std::visit([&](auto& ours, auto& theirs) { carry(unboxed(ours), unboxed(theirs)); }, algorithm_,
+             earlier.algorithm_);
 }
 
 }  // namespace ballast

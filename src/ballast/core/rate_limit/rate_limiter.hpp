@@ -26,6 +26,9 @@ class RateLimiter {
   /// It is as generous as a new one.
   [[nodiscard]] bool is_rested(Instant now);
 
+  /// Before the first call: counts as used what `earlier` has used, whatever its rate or algorithm.
+  void take_over(RateLimiter& earlier, Instant now);
+
  private:
   std::variant<std::monostate, TokenBucket, LeakyBucket, std::unique_ptr<SlidingWindow>> algorithm_;
 };

@@ -29,6 +29,15 @@ class Schedule {
   }
 
   [[nodiscard]] bool is_clear(Instant now) const { return next_free_.load(std::memory_order_relaxed) <= now; }
+  /// How many slots are booked ahead of `now`.
+  [[nodiscard]] double backlog(Instant now) const {
+    return in_seconds(between(now, next_free_)) / in_seconds(interval_);
+  }
+  /// Books that many, but none beyond `horizon`.
+  void preload(double slots, Duration horizon, Instant now) {
+    next_free_ =
+        after(now, std::min(scaled(interval_, slots), std::min(horizon, forever - interval_) + interval_));
+  }
   [[nodiscard]] Duration interval() const { return interval_; }
 
  private:

@@ -30,6 +30,28 @@ SlidingWindow::SlidingWindow(Rate rate)
   return {};
 }
 
+double SlidingWindow::used(Instant now) {
+  const std::scoped_lock lock{mutex_};
+  std::uint64_t calls = 0;
+  for (const Group& group : groups_) calls += group.leaves > now ? group.calls : 0;
+  return static_cast<double>(calls);
+}
+
+void SlidingWindow::use_up(double calls, Instant now) {
+  admitted_ = std::min(static_cast<std::uint64_t>(calls), limit_);
+  groups_ = {{.closes = now, .leaves = after(now, span_), .calls = admitted_}};
+}
+
+void SlidingWindow::take_over(SlidingWindow& earlier) {
+  const std::scoped_lock lock{earlier.mutex_};
+  groups_ = earlier.groups_;
+  admitted_ = earlier.admitted_;
+  for (Group& group : groups_) {
+    group.leaves = after(group.leaves - earlier.span_, span_);
+    group.closes = std::min(group.closes, group.leaves);
+  }
+}
+
 bool SlidingWindow::is_rested(Instant now) {
   const std::scoped_lock lock{mutex_};
   return groups_.empty() || groups_.back().leaves <= now;

@@ -22,6 +22,12 @@ class SlidingWindow {
   /// It is as generous as a new one.
   [[nodiscard]] bool is_rested(Instant now);
 
+  [[nodiscard]] double used(Instant now);
+  /// Before the first call: counts that many as admitted now.
+  void use_up(double calls, Instant now);
+  /// The same, with the times at which `earlier` admitted them.
+  void take_over(SlidingWindow& earlier);
+
  private:
   struct Group {
     Instant closes;

@@ -22,6 +22,9 @@ class TokenBucket {
   /// It is as generous as a new one.
   [[nodiscard]] bool is_rested(Instant now) const { return schedule_.is_clear(now); }
 
+  [[nodiscard]] double used(Instant now) const { return schedule_.backlog(now); }
+  void use_up(double calls, Instant now) { schedule_.preload(calls, credit_, now); }
+
  private:
   Schedule schedule_;
   Duration credit_;  // how far ahead of the schedule a burst may run

@@ -47,6 +47,14 @@ double Budget::balance(Instant now) {
   return static_cast<double>(balance_) / token;
 }
 
+void Budget::take_over(Budget& earlier, Instant now) {
+  const std::scoped_lock lock{earlier.mutex_};
+  earlier.settle(now);
+  earnings_ = earlier.earnings_;
+  current_second_ends_ = earlier.current_second_ends_;
+  balance_ = std::min(earlier.balance_, most_savings());
+}
+
 bool Budget::affords(Instant now, Priority priority) {
   settle(now);
   return balance_ - token >= (priority == Priority::sheddable ? most_savings() / 2 : 0);

@@ -43,6 +43,9 @@ class Budget {
   /// In tokens.
   [[nodiscard]] double balance(Instant now);
 
+  /// Before the first call: starts from the balance and earnings of `earlier`.
+  void take_over(Budget& earlier, Instant now);
+
  private:
   using Millionths = std::int64_t;  // whole numbers, so that ten times 10% is exactly one token
   static constexpr Millionths token = 1'000'000;

@@ -47,6 +47,15 @@ void LatencyTracker::begin_period(Instant now) {
   }
 }
 
+void LatencyTracker::take_over(LatencyTracker& earlier) {
+  const std::scoped_lock lock{earlier.mutex_};
+  weights_ = earlier.weights_;
+  total_ = earlier.total_;
+  fades_at_ = earlier.fades_at_;
+  period_ends_ = earlier.period_ends_.load();
+  if (total_ > 0) publish();
+}
+
 void LatencyTracker::publish() {
   median_ = percentile(0.5);
   if (total_ < enough_to_trust) return;

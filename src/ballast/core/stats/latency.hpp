@@ -35,6 +35,9 @@ class LatencyTracker {
   [[nodiscard]] std::optional<Duration> p99() const { return known(p99_); }
   [[nodiscard]] std::optional<Duration> chosen() const { return known(chosen_); }
 
+  /// Before the first sample: starts from those of `earlier`.
+  void take_over(LatencyTracker& earlier);
+
  private:
   static constexpr std::size_t buckets_per_doubling = 8;
   static constexpr std::size_t bucket_count = 32 * buckets_per_doubling;  // from 1 µs to over an hour

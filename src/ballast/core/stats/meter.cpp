@@ -23,7 +23,13 @@ double Counts::retry_share() const {
 }
 
 Counts Meter::read() const {
-  Counts sums;
+  Counts sums = sum();
+  sums.attempts += std::reduce(sums.latency.begin(), sums.latency.end());
+  return sums;
+}
+
+Counts Meter::sum() const {
+  Counts sums = inherited_;
   for (const Tallies& lane : lanes_) {
     add(sums.calls, lane.calls);
     add(sums.latency, lane.latency);
@@ -38,7 +44,6 @@ Counts Meter::read() const {
     add(sums.would_refuse, lane.would_refuse);
     add(sums.fallbacks, lane.fallbacks);
   }
-  sums.attempts += std::reduce(sums.latency.begin(), sums.latency.end());
   return sums;
 }
 

@@ -89,10 +89,16 @@ class Meter {
 
   [[nodiscard]] Counts read() const;
 
+  /// Counts on from what `earlier` has counted so far.
+  void take_over(const Meter& earlier) { inherited_ = earlier.sum(); }
+
  private:
+  [[nodiscard]] Counts sum() const;
+
   struct alignas(cache_line) PaddedTallies : Tallies {};
 
   std::array<PaddedTallies, Lane::count> lanes_{};
+  Counts inherited_{};
 };
 
 }  // namespace ballast

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <vector>
 
 #include "ballast/core/pinned.hpp"
 #include "ballast/core/tenants/tenant.hpp"
@@ -60,6 +61,25 @@ class TenantTable : Pinned {
     return {.tracked = entries_.size(), .overflowed = overflowed_};
   }
 
+  /// Before the first `find`: gives each tenant of `earlier` a limit here, and calls `carry(ours, theirs)`
+  /// with the two handles.
+  void take_over(TenantTable& earlier, const auto& carry) {
+    const auto adopt = [&](std::uint64_t key, Instant used, const Handle& theirs) {
+      if (const auto named = named_.find(key); named != named_.end()) return carry(named->second, theirs);
+      if (entries_.size() >= capacity_) return;
+      entries_.push_back({.key = key, .used = used, .limit = make_()});
+      places_.emplace(key, std::prev(entries_.end()));
+      carry(entries_.back().limit, theirs);
+    };
+    for (const auto& [key, limit] : earlier.named_) adopt(key, Instant{}, limit);
+    carry(overflow_, earlier.overflow_);
+    std::unique_lock lock{earlier.mutex_};
+    const std::vector<Entry> entries{earlier.entries_.begin(), earlier.entries_.end()};
+    overflowed_ = earlier.overflowed_;
+    lock.unlock();  // its calls go on meanwhile
+    for (const auto& [key, used, limit] : entries) adopt(key, used, limit);
+  }
+
  private:
   struct Entry {
     std::uint64_t key;
@@ -88,7 +108,7 @@ class TenantTable : Pinned {
   const std::size_t capacity_;
   const std::function<Handle()> make_;
   const CanForget can_forget_;
-  const Handle overflow_;
+  Handle overflow_;
   std::unordered_map<std::uint64_t, Handle> named_;
 
   std::mutex mutex_;

@@ -56,6 +56,11 @@ constexpr auto process_metrics = std::to_array<Metric<Overview>>({
      [](auto& /*process*/, auto& out) { out.add(1, "version", version()); }},
     {gauge, "ready", "1 while serving, and 0 once stopping.",
      [](auto& process, auto& out) { out.add(!process.stopping); }},
+    {counter, "reloads_total", "Times that the file was read again, by whether it was applied.",
+     [](auto& process, auto& out) { out.add(process.reloads.applied, "result", "applied");
+                                    out.add(process.reloads.refused, "result", "refused"); }},
+    {gauge, "file_in_force", "1 unless the last reload was refused.",
+     [](auto& process, auto& out) { out.add(process.reloads.problem.empty()); }},
     {gauge, "worker_threads", "Threads that serve calls.",
      [](auto& process, auto& out) { out.add(process.threads); }},
     {counter, "access_log_dropped_lines_total", "Lines that the access log could not take.",
@@ -237,7 +242,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   Labelled<EndpointView> endpoints;
   Labelled<WriteCounts::Values> writes;
   Labelled<QueueView> queues;
-  for (Dependency& dependency : overview.dependencies) {
+  for (Dependency& dependency : overview.generation->each_dependency()) {
     const std::string& name = dependency.config().name;
     const Snapshot snapshot{dependency, now};
     for (std::size_t i = 0; i < snapshot.routes.size(); ++i) {

@@ -13,7 +13,7 @@ constexpr http::Rejection order_too_large{.status = 413, .why = "an order may ta
 }  // namespace
 
 OrderTaker::OrderTaker(http::ServerStream& stream, const Overview& overview, Instant now)
-    : stream_{stream}, overview_{overview}, deadline_{after(now, overview.file.head_timeout)} {}
+    : stream_{stream}, overview_{overview}, deadline_{after(now, overview.file().head_timeout)} {}
 
 std::optional<Instant> OrderTaker::advance(Instant now) {
   const std::optional<Reply> reply = read(now);
@@ -44,7 +44,7 @@ std::optional<Reply> OrderTaker::read(Instant now) {
 Reply OrderTaker::obey(Instant now) {
   const auto order = read_order(body_);
   if (!order) return error_reply({.why = order.error()});
-  const std::string& service = overview_.file.service;
+  const std::string& service = overview_.file().service;
   if (order->service.value_or(service) != service) {
     return error_reply({.status = 409,
                         .why = fmt::format("this sidecar is for {}, not for {}; give each its own `admin`",

@@ -2,15 +2,17 @@
 
 #include "ballast/sidecar/access_log.hpp"
 #include "ballast/sidecar/admin/switchboard.hpp"
-#include "ballast/sidecar/dependency.hpp"
 #include "ballast/sidecar/once/durables.hpp"
+#include "ballast/sidecar/setup/generation.hpp"
+#include "ballast/sidecar/setup/reloading.hpp"
 
 namespace ballast::sidecar::admin {
 
 /// What the operator can reach of a running sidecar. It is used on the main thread.
 struct Overview {
-  const config::File& file;
-  Dependencies& dependencies;
+  [[nodiscard]] const config::File& file() const { return generation->file(); }
+
+  std::shared_ptr<const Generation> generation{};
   Switchboard& switchboard;
   /// Null if there is none.
   const AccessLog* access_log = nullptr;
@@ -18,6 +20,7 @@ struct Overview {
   Durables* durables = nullptr;
   unsigned threads = 0;
   Instant started{};
+  ReloadCounts reloads{};
   bool stopping = false;
 };
 

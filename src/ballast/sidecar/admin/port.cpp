@@ -13,7 +13,7 @@ namespace ballast::sidecar::admin {
 namespace {
 
 Reply index(const Overview& overview, Instant /*now*/) {
-  return {.body = "Ballast, for " + overview.file.service +
+  return {.body = "Ballast, for " + overview.file().service +
                   "\n\n"
                   "/ready         200 while serving, and 503 once stopping\n"
                   "/metrics       Metrics for Prometheus\n"

@@ -19,6 +19,8 @@ class Port final : http::Service, Pinned {
   Port(net::Loop& loop, std::vector<net::Descriptor> sockets, const http::Patience& patience,
        const Overview& overview, std::optional<Guard> guard = {});
 
+  void stop_listening() { listeners_.clear(); }
+
  private:
   std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override;
 

@@ -157,13 +157,18 @@ json::value describe(Dependency& dependency, Instant now) {
 
 std::string status_json(const Overview& overview, Instant now) {
   json::array dependencies;
-  for (Dependency& dependency : overview.dependencies) dependencies.push_back(describe(dependency, now));
+  for (Dependency& dependency : overview.generation->each_dependency())
+    dependencies.push_back(describe(dependency, now));
   const json::value status{
-      {"service", overview.file.service},
+      {"service", overview.file().service},
       {"version", version()},
       {"ready", !overview.stopping},
       {"uptime_seconds", std::chrono::floor<std::chrono::seconds>(between(overview.started, now)).count()},
       {"threads", overview.threads},
+      {"reloads",
+       {{"applied", overview.reloads.applied},
+        {"refused", overview.reloads.refused},
+        {"problem", overview.reloads.problem.empty() ? nullptr : json::value(overview.reloads.problem)}}},
       {"store", overview.durables != nullptr ? describe(overview.durables->view()) : nullptr},
       {"dependencies", std::move(dependencies)},
       {"switches", describe_all(overview.switchboard.overrides(now))}};
@@ -171,7 +176,7 @@ std::string status_json(const Overview& overview, Instant now) {
 }
 
 std::string switches_json(const Overview& overview, Instant now, std::optional<std::size_t> changed) {
-  json::object document{{"service", overview.file.service},
+  json::object document{{"service", overview.file().service},
                         {"switches", describe_all(overview.switchboard.overrides(now))}};
   if (changed) document["changed"] = *changed;
   return json::serialize(document) + '\n';

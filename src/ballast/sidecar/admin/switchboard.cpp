@@ -1,6 +1,8 @@
 #include "ballast/sidecar/admin/switchboard.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -58,14 +60,31 @@ void Switchboard::Switch::lift(std::string_view how, Instant now) {
   set(Position::lifted, now, never);
 }
 
-Switchboard::Switchboard(net::Loop& loop, Dependencies& dependencies) : loop_{loop}, timer_{loop, *this} {
-  for (Dependency& dependency : dependencies) {
+void Switchboard::follow(const Generation& generation) {
+  using Name = std::tuple<std::string_view, std::string_view, Stage>;
+  const auto name_of_switch = [](const Switch& one) {
+    return Name{one.dependency.config().name, one.route.config.match, one.standing.stage};
+  };
+  const std::vector<Switch> earlier = std::exchange(switches_, {});
+  std::map<Name, const Switch*> before;
+  for (const Switch& one : earlier) before.emplace(name_of_switch(one), &one);
+
+  const auto add_switch = [&](const Switch& fresh) {
+    Switch& one = switches_.emplace_back(fresh);
+    const Switch* const old = before[name_of_switch(one)];
+    if (old != nullptr && old->ordered != Position::lifted) one.set(old->ordered, loop_.now(), old->until);
+    if (one.standing.position != (old != nullptr ? old->standing.position : Position::lifted)) {
+      log_warning(
+          one.standing.position == Position::lifted
+              ? fmt::format("{}: the file no longer forces the {}", one.title(), one.standing.stage_name())
+              : fmt::format("{}: the {} is forced {} by the file", one.title(), one.standing.stage_name(),
+                            one.standing.position_name()));
+    }
+  };
+  for (Dependency& dependency : generation.each_dependency()) {
     for (Route& route : dependency.routes()) {
       const auto add = [&](Setting standing) {
-        switches_.push_back({.dependency = dependency, .route = route, .standing = standing});
-        if (standing.position == Position::lifted) return;
-        log_warning(fmt::format("{}: the {} is forced {} by the file", switches_.back().title(),
-                                standing.stage_name(), standing.position_name()));
+        add_switch({.dependency = dependency, .route = route, .standing = standing});
       };
       const ForceSettings& force = route.pipeline.settings().force;
       add({.stage = Stage::breaker, .position = position_of(breaker_forces, force.breaker)});

@@ -8,7 +8,7 @@
 
 #include "ballast/net/timer.hpp"
 #include "ballast/sidecar/admin/order.hpp"
-#include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/setup/generation.hpp"
 
 namespace ballast::sidecar::admin {
 
@@ -30,8 +30,11 @@ struct Override {
 /// The core would notice an expiry only at the next call, so a timer ends each override on time.
 class Switchboard final : net::Watcher, Pinned {
  public:
-  /// Logs the standing overrides.
-  Switchboard(net::Loop& loop, Dependencies& dependencies);
+  explicit Switchboard(net::Loop& loop) : loop_{loop}, timer_{loop, *this} {}
+
+  /// Call it while the generation before still exists. Orders pass to the routes of the same names, and new
+  /// standing overrides are logged.
+  void follow(const Generation& generation);
 
   /// Returns on how many routes it had an effect, or what is wrong with the order. `author` is for the log.
   [[nodiscard]] std::expected<std::size_t, std::string> carry_out(const Order& order, std::string_view author,

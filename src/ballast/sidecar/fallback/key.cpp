@@ -41,7 +41,8 @@ std::optional<StaleKey> stale_key_of(const Request& request, const Route& route)
 
   StaleKey key{.subject = std::string{head.target}};
   append_part(key.asker, head.method);
-  append_part(key.asker, rules.policy.per() == "address" ? net::to_string(request.caller.peer()) : "");
+  append_part(key.asker,
+              rules.policy.per() == "address" ? net::to_string(request.door.address_of(request.caller)) : "");
   if (!is_among("baggage", rules.stale_ignores)) append_part(key.asker, request.inherited.baggage);
   append_part(key.asker, *body);
 

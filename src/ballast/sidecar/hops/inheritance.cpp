@@ -28,7 +28,7 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
       default: break;
     }
   }
-  trusted = dependency.trusts(caller.peer());
+  trusted = dependency.trusts(caller);
   // The service may check a fencing token itself, so it gets one that can be believed.
   std::erase_if(fields, [this](const http::Field& field) {
     return is_ours(field) && !(trusted && field.known == http::Known::ballast_fence);
@@ -61,10 +61,11 @@ bool has_two_tenants(const http::Head& request, const Route& route) {
          }) > 1;
 }
 
-Tenant tenant_of(http::ServerStream& caller, const Route& route) {
+Tenant tenant_of(http::ServerStream& caller, const Dependency& dependency, const Route& route) {
   if (route.config.rules.policy.per().empty()) return {};
   const std::string_view name = config::tenant_header(route.config.rules);
-  return name.empty() ? Tenant{net::to_string(caller.peer())} : Tenant{caller.request().value_of(name)};
+  return name.empty() ? Tenant{net::to_string(dependency.address_of(caller))}
+                      : Tenant{caller.request().value_of(name)};
 }
 
 }  // namespace ballast::sidecar

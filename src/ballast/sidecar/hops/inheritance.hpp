@@ -37,6 +37,6 @@ struct Inheritance {
 [[nodiscard]] bool has_two_tenants(const http::Head& request, const Route& route);
 
 /// Whose call this is, by the route's `per`.
-[[nodiscard]] Tenant tenant_of(http::ServerStream& caller, const Route& route);
+[[nodiscard]] Tenant tenant_of(http::ServerStream& caller, const Dependency& dependency, const Route& route);
 
 }  // namespace ballast::sidecar

@@ -60,7 +60,7 @@ std::unique_ptr<http::Handler> serve_at_desk(Proxy& proxy, http::ServerStream& c
     http::answer(caller, 405, std::array{http::Field{.name = "Allow", .value = "POST"}}, {});
     return nullptr;
   }
-  if (asks_for_entry(request, proxy.dependency())) return serve_entry(proxy, caller);
+  if (asks_for_entry(request, proxy)) return serve_entry(proxy, caller);
   return proxy.start(caller, Fallback::on);
 }
 

@@ -18,12 +18,10 @@ void log_store_change(const durable::Failure* failure) {
 
 std::vector<const config::Idempotency*> key_rules_in(const config::File& file) {
   std::vector<const config::Idempotency*> all;
-  const auto add = [&](const config::Dependency& dependency) {
-    all.push_back(&dependency.rules.idempotency);
-    for (const config::Route& route : dependency.routes) all.push_back(&route.rules.idempotency);
-  };
-  if (file.inbound) add(*file.inbound);
-  std::ranges::for_each(file.dependencies, add);
+  for (const config::Dependency* dependency : all_dependencies(file)) {
+    all.push_back(&dependency->rules.idempotency);
+    for (const config::Route& route : dependency->routes) all.push_back(&route.rules.idempotency);
+  }
   std::erase_if(all, [](const config::Idempotency* rules) { return !rules->enabled; });
   return all;
 }
@@ -32,15 +30,19 @@ std::vector<const config::Idempotency*> key_rules_in(const config::File& file) {
 
 Durables::Durables(const config::File& file)
     : service_{file.service}, store_{*file.store, {.on_change = log_store_change}} {
-  const std::vector<const config::Idempotency*> all_rules = key_rules_in(file);
   Duration interval = 10s;
-  for (const config::Idempotency* rules : all_rules) {
+  for (const config::Idempotency* rules : key_rules_in(file))
     interval = std::clamp<Duration>(rules->ttl, 200ms, interval);
+  durable::keep_swept(store_, interval);
+  prepare_for(file);
+}
+
+void Durables::prepare_for(const config::File& file) {
+  for (const config::Idempotency* rules : key_rules_in(file)) {
     if (rules->on_store_failure == config::Idempotency::OnStoreFailure::open && !log_)
       log_.emplace(file.reconciliation_log);
+    if (!std::exchange(counts_unknown_keys_, true)) count_unknown_keys(1ms);
   }
-  durable::keep_swept(store_, interval);
-  if (!all_rules.empty()) count_unknown_keys(1ms);
 }
 
 StoreView Durables::view() const {

@@ -41,6 +41,10 @@ class Durables : Pinned {
   /// Throws if the store or the log can never work. A store that is only down is waited for.
   explicit Durables(const config::File& file);
 
+  /// Starts what a file needs and the earlier ones did not, before it is served. Throws if the log cannot be
+  /// opened.
+  void prepare_for(const config::File& file);
+
   [[nodiscard]] durable::Store& store() { return store_; }
   /// Only if a route has `on_store_failure: open`.
   [[nodiscard]] ReconciliationLog& log() { return *log_; }
@@ -52,6 +56,7 @@ class Durables : Pinned {
   std::string service_;
   std::atomic<std::size_t> body_bytes_{0};
   std::atomic<std::int64_t> unknown_keys_{-1};
+  bool counts_unknown_keys_ = false;
   std::optional<ReconciliationLog> log_;
   durable::Store store_;
 };

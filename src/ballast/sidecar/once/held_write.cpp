@@ -11,12 +11,14 @@ constexpr http::Field unguarded_mark{.name = unguarded_field, .value = store_una
 
 HeldWrite::HeldWrite(Proxy& proxy, Route& route, Fallback fallback, const Respondent& respondent,
                      Intake intake)
-    : proxy_{proxy},
+    : use_{proxy.use()},
+      proxy_{proxy},
       route_{route},
       fallback_{fallback},
       intake_{std::move(intake)},
       peer_{respondent.caller().peer()},
       accepts_trailers_{respondent.caller().request().accepts_trailers},
+      origin_{respondent.caller().request().origin},
       respondent_{respondent},
       driver_{&respondent.caller()},
       looking_{proxy.loop(), *this},
@@ -30,6 +32,7 @@ void HeldWrite::begin() {
   guard_.reset();
   errand_.emplace(static_cast<net::Watcher&>(*this), intake_.request, peer_, rules.idempotency.max_body);
   errand_->request().accepts_trailers = accepts_trailers_;
+  errand_->request().origin = origin_;
   guard_.emplace(proxy_, rules, intake_.terms, *errand_, intake_.deadline);
   exchange_.emplace(proxy_, route_, *errand_, fallback_, &*guard_);
   phase_ = Phase::running;

@@ -64,12 +64,14 @@ class HeldWrite final : net::Watcher, Pinned {
   void refuse(const Refusal& refusal);
   void end();
 
+  const http::Use use_;  // it can outlast its handler
   Proxy& proxy_;
   Route& route_;
   const Fallback fallback_;
   const Intake intake_;
   const net::Ip peer_;
   const bool accepts_trailers_;
+  const std::optional<http::Origin> origin_;
   std::optional<Respondent> respondent_;
   net::Watcher* driver_;
   Phase phase_ = Phase::running;

@@ -18,9 +18,7 @@ class Orphans::Orphan final : net::Watcher {
  private:
   void wake() override {
     if (const std::optional<Instant> due = write_->advance(home_.loop_.now())) return timer_.set(*due);
-    Orphans& home = home_;
-    home.orphans_.erase(place);
-    home.notice_emptiness();
+    home_.orphans_.erase(place);
   }
 
   Orphans& home_;
@@ -37,15 +35,8 @@ void Orphans::adopt(std::unique_ptr<HeldWrite> write) {
   place->place = place;
 }
 
-void Orphans::drain(std::function<void()> on_empty) {
-  on_empty_ = std::move(on_empty);
-  notice_emptiness();
-}
+bool Orphans::empty() const { return orphans_.empty(); }
 
 void Orphans::clear() { orphans_.clear(); }
-
-void Orphans::notice_emptiness() {
-  if (on_empty_ && orphans_.empty()) std::exchange(on_empty_, {})();
-}
 
 }  // namespace ballast::sidecar

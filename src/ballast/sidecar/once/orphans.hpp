@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <list>
 #include <memory>
 
@@ -19,19 +18,15 @@ class Orphans : Pinned {
 
   void adopt(std::unique_ptr<HeldWrite> write);
 
-  /// Calls `on_empty` when none is left.
-  void drain(std::function<void()> on_empty);
+  [[nodiscard]] bool empty() const;
   /// Cuts them off, which leaves their outcomes unknown.
   void clear();
 
  private:
   class Orphan;
 
-  void notice_emptiness();
-
   net::Loop& loop_;
   std::list<Orphan> orphans_;
-  std::function<void()> on_empty_;
 };
 
 }  // namespace ballast::sidecar

@@ -54,7 +54,7 @@ std::expected<std::optional<durable::Digest>, Refusal> inbound_id_of(const http:
 std::unique_ptr<http::Handler> start_step(Proxy& proxy, http::ServerStream& caller) {
   http::Head& request = caller.request();
   const std::string_view step = request.value_of(http::Known::ballast_step);
-  auto id = inbound_id_of(request, proxy.dependency().file());
+  auto id = inbound_id_of(request, proxy.file());
   if (step.empty() || std::ranges::count(request.fields, http::Known::ballast_step, &http::Field::known) > 1)
     id = std::unexpected{refusal(400, "bad-key", "A call takes one Ballast-Step, with a name.")};
   if (!id) {

@@ -66,7 +66,7 @@ std::expected<durable::KeyUse, Refusal> use_of(std::string key, http::ServerStre
                 .archive = rules.archive,
                 .rerun = rules.on_unknown == config::Idempotency::OnUnknown::rerun}};
   // A trusted peer has checked who the account is, and so its credentials may change between tries.
-  if (rules.scope.empty() || !dependency.trusts(caller.peer()))
+  if (rules.scope.empty() || !dependency.trusts(caller))
     use.fingerprint.caller = hash_of_credentials(request, rules, use.id);
   return use;
 }
@@ -80,7 +80,7 @@ std::expected<std::int64_t, Refusal> fencing_token_of(http::ServerStream& caller
       whole_number(only_value(caller.request(), "Ballast-Fence").value_or(""));
   if (!token || *token >= INT64_MAX)
     return required("This write needs one Ballast-Fence, with the token of its lease.");
-  if (!dependency.trusts(caller.peer()))
+  if (!dependency.trusts(caller))
     return required("Ballast-Fence counts only from a caller that `trust` names.");
   return static_cast<std::int64_t>(*token);
 }

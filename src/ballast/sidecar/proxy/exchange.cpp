@@ -34,6 +34,7 @@ Exchange::Exchange(Proxy& proxy, Route& route, http::ServerStream& caller, Fallb
       route_{route},
       arrived_{proxy.loop().now()},
       request_{.caller = caller,
+               .door = proxy.dependency(),
                .inherited = {caller, proxy.dependency(), arrived_},
                .upload = {caller, route_.config.rules},
                .gate = gate},
@@ -231,7 +232,8 @@ JournalEntry Exchange::entry(Instant now) const {
           .degraded = queueing_ && queueing_->answer().status == 202 ? queued_kind : kind,
           .took = between(arrived_, now),
           .request_bytes = request_.upload.received(),
-          .reply_bytes = reply_bytes};
+          .reply_bytes = reply_bytes,
+          .trail = request_.trail};
 }
 
 }  // namespace ballast::sidecar

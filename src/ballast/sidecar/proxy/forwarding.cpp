@@ -20,7 +20,7 @@ CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has
   CallTerms terms{.safety = safety,
                   .may_overlap = request.upload.can_replay_whole(),
                   .has_fallback = has_fallback,
-                  .tenant = tenant_of(request.caller, route)};
+                  .tenant = tenant_of(request.caller, request.door, route)};
   request.inherited.apply_to(terms);
   if (handover.retries) terms.retries = handover.retries;
   return terms;
@@ -76,6 +76,7 @@ bool Forwarding::advance(Instant now) {
         tend(slot, now);
         break;
       case Action::Kind::cancel_attempt:
+        if (legs_[slot]) note_cancelling(slot, now);
         legs_[slot] = {};
         request_.upload.stop_waiting(now);
         break;
@@ -117,6 +118,22 @@ void Forwarding::start(std::size_t slot) {
   legs_[slot].stream = proxy_.pool(plan.endpoint).open(request_.caller, reuse);
   legs_[slot].attempt = plan.number;
   endpoint_ = route_.config.rules.policy.endpoints[plan.endpoint];
+  if (proxy_.journal() == nullptr) return;
+  legs_[slot].place_in_trail = static_cast<std::uint32_t>(request_.trail.size());
+  request_.trail.push_back({.endpoint = endpoint_});
+}
+
+void Forwarding::note(const Leg& leg, Reason reason) {
+  if (request_.trail.empty()) return;
+  AttemptNote& noted = request_.trail[leg.place_in_trail];
+  noted.reason = reason;
+  noted.status = leg.reply ? leg.reply->status : 0;
+}
+
+void Forwarding::note_cancelling(std::size_t slot, Instant now) {
+  const AttemptPlan& plan = call_.plan(slot);
+  if (now >= (legs_[slot].begun ? plan.deadline : plan.connect_deadline))
+    note(legs_[slot], legs_[slot].begun ? Reason::timeout : Reason::unreachable);
 }
 
 void Forwarding::tend(std::size_t slot, Instant now) {
@@ -136,7 +153,9 @@ void Forwarding::tend(std::size_t slot, Instant now) {
     if (leg.stream->state() == State::open) return;
   }
   request_.upload.stop_waiting(now);
-  call_.attempt_ended(leg.attempt, outcome_of(*leg.stream), now);
+  const Outcome outcome = outcome_of(*leg.stream);
+  note(leg, outcome.reason);
+  call_.attempt_ended(leg.attempt, outcome, now);
   leg = {};
 }
 
@@ -215,6 +234,7 @@ void Forwarding::conclude(std::size_t slot, Instant now) {
   }
   endpoint_ = route_.config.rules.policy.endpoints[call_.plan(slot).endpoint];
   const Outcome outcome = outcome_of(*leg.reply, route_.config.rules);
+  note(leg, outcome.reason);
   const bool degraded = leg.reply->find(http::Known::ballast_degraded) != nullptr;
   if (degraded && legs_[1 - slot]) {
     call_.attempt_ended(leg.attempt, {.reason = Reason::overloaded}, now);  // the other copy may do better

@@ -60,6 +60,8 @@ class Forwarding final : Waker, Pinned {
   void send_body(std::size_t slot, Instant now);
   void conclude(std::size_t slot, Instant now);
   void keep_earlier_reply();
+  void note(const Leg& leg, Reason reason);
+  void note_cancelling(std::size_t slot, Instant now);
   [[nodiscard]] Instant onward_deadline(std::size_t slot, Instant now) const;
 
   Proxy& proxy_;

@@ -2,11 +2,19 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "ballast/core/outcome.hpp"
 #include "ballast/http/head.hpp"
 
 namespace ballast::sidecar {
+
+struct AttemptNote {
+  std::string_view endpoint{};
+  /// Zero if no reply came.
+  unsigned status = 0;
+  Reason reason = Reason::cancelled;
+};
 
 /// What became of one request. Its views last only while it is being noted.
 struct JournalEntry {
@@ -28,6 +36,8 @@ struct JournalEntry {
   Duration took{};
   std::uint64_t request_bytes = 0;
   std::uint64_t reply_bytes = 0;
+  /// In the order in which they began, at every dependency that was called.
+  std::vector<AttemptNote> trail{};
 };
 
 /// Is told of every request, on the worker that served it. It must not block.

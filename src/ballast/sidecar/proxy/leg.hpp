@@ -18,6 +18,7 @@ struct Leg {
   Tickets::Stub stub{};
   Upload::Cursor upload{};
   std::uint32_t attempt = 0;
+  std::uint32_t place_in_trail = 0;
   bool begun = false;
 };
 

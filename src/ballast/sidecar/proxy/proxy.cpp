@@ -4,19 +4,46 @@
 #include "ballast/sidecar/once/steps.hpp"
 #include "ballast/sidecar/once/writes.hpp"
 #include "ballast/sidecar/proxy/exchange.hpp"
+#include "ballast/sidecar/shift.hpp"
 
 namespace ballast::sidecar {
 
-Proxy::Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Orphans& orphans,
-             Journal* journal, std::uint64_t seed)
-    : loop_{loop},
+void refuse(http::ServerStream& stream, const Problem& problem, Journal* journal,
+            std::string_view dependency) {
+  const std::size_t bytes = report(stream, problem, Executed::no);
+  if (journal != nullptr) {
+    journal->note({.dependency = dependency,
+                   .request = stream.request().method.empty() ? nullptr : &stream.request(),
+                   .status = problem.status,
+                   .reason = problem.reason,
+                   .reply_bytes = bytes});
+  }
+}
+
+Proxy::Proxy(const Workplace& workplace, Shift& shift, Dependency& dependency, std::uint64_t seed)
+    : loop_{workplace.loop},
       dependency_{dependency},
-      siblings_{siblings},
-      orphans_{orphans},
-      journal_{journal},
+      shift_{shift},
+      orphans_{workplace.orphans},
+      journal_{workplace.journal},
       random_{seed},
-      peers_{loop, dependency.config().peers},
-      pools_(dependency.config().endpoints.size()) {}
+      peers_{loop_, dependency.config().peers},
+      pools_(dependency.targets().size()) {}
+
+void Proxy::share_pools_of(Proxy& earlier) {
+  const config::Dependency& before = earlier.dependency_.config();
+  const config::Dependency& config = dependency_.config();
+  if (before.protocol != config.protocol || before.max_connection_age != config.max_connection_age) return;
+  const Endpoints& targets = dependency_.targets();
+  for (std::size_t index = 0; index < earlier.pools_.size(); ++index) {
+    if (!earlier.pools_[index]) continue;
+    const net::Target& target = earlier.dependency_.targets()[index];
+    const bool stayed = index < targets.size() && targets[index] == target;
+    const auto place =
+        stayed ? index : static_cast<std::size_t>(std::ranges::find(targets, target) - targets.begin());
+    if (place < pools_.size()) pools_[place] = earlier.pools_[index];
+  }
+}
 
 std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
   if (!peers_.empty() && Peers::receive(stream, dependency_.ties())) return nullptr;
@@ -34,35 +61,18 @@ std::unique_ptr<http::Handler> Proxy::start(http::ServerStream& stream, Fallback
   return std::make_unique<Exchange>(*this, route, stream, fallback);
 }
 
-void Proxy::reject(http::ServerStream& stream, const http::Rejection& rejection) {
-  refuse(stream, problem_for(rejection));
-}
+const config::File& Proxy::file() const { return shift_.generation().file(); }
 
-void Proxy::refuse(http::ServerStream& stream, const Problem& problem) {
-  const std::size_t bytes = report(stream, problem, Executed::no);
-  if (journal_ != nullptr) {
-    journal_->note({.dependency = dependency_.config().name,
-                    .request = stream.request().method.empty() ? nullptr : &stream.request(),
-                    .status = problem.status,
-                    .reason = problem.reason,
-                    .reply_bytes = bytes});
-  }
-}
+http::Use Proxy::use() { return shift_.use(); }
 
-Proxy* Proxy::sibling(std::string_view name) {
-  for (Proxy& proxy : siblings_) {
-    if (!proxy.dependency_.is_inbound() && proxy.dependency_.config().name == name) return &proxy;
-  }
-  return nullptr;
-}
+Proxy* Proxy::sibling(std::string_view name) { return shift_.proxy(name); }
 
 http::Pool& Proxy::pool(std::size_t endpoint) {
-  std::unique_ptr<http::Pool>& pool = pools_[endpoint];
+  std::shared_ptr<http::Pool>& pool = pools_[endpoint];
   if (!pool) {
-    const config::Dependency& config = dependency_.config();
-    const auto& [host, port] = config.endpoints[endpoint];
-    pool = std::make_unique<http::Pool>(loop_, net::Target{.host = host, .port = port},
-                                        http::Pool::Options{.max_age = config.max_connection_age});
+    pool =
+        std::make_shared<http::Pool>(loop_, dependency_.targets()[endpoint],
+                                     http::Pool::Options{.max_age = dependency_.config().max_connection_age});
   }
   return *pool;
 }

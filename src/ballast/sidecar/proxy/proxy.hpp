@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -16,25 +15,42 @@
 namespace ballast::sidecar {
 
 class Orphans;
+class Shift;
+
+/// What a worker has for all its proxies. `journal` may be null.
+struct Workplace {
+  net::Loop& loop;
+  Orphans& orphans;
+  Journal* journal = nullptr;
+};
 
 enum class Fallback : bool { off, on };
 
-/// One worker's part in serving a dependency: its connections to the endpoints.
-class Proxy final : public http::Service, Pinned {
- public:
-  /// `siblings` are all the worker's proxies. `journal` may be null.
-  Proxy(net::Loop& loop, Dependency& dependency, std::deque<Proxy>& siblings, Orphans& orphans,
-        Journal* journal, std::uint64_t seed);
+/// Answers a request that no route takes, and tells `journal` unless that is null.
+void refuse(http::ServerStream& stream, const Problem& problem, Journal* journal,
+            std::string_view dependency);
 
-  [[nodiscard]] std::unique_ptr<http::Handler> serve(http::ServerStream& stream) override;
-  void reject(http::ServerStream& stream, const http::Rejection& rejection) override;
+/// One worker's part in serving a dependency: its connections to the endpoints.
+class Proxy : Pinned {
+ public:
+  Proxy(const Workplace& workplace, Shift& shift, Dependency& dependency, std::uint64_t seed);
+
+  /// Goes on with the connections to those endpoints that are reached as before.
+  void share_pools_of(Proxy& earlier);
+
+  /// As a service's.
+  [[nodiscard]] std::unique_ptr<http::Handler> serve(http::ServerStream& stream);
 
   /// Forwards a request by its route, and guards it if it is a write that needs that. As `serve`, it may
   /// answer at once and return null.
   [[nodiscard]] std::unique_ptr<http::Handler> start(http::ServerStream& stream, Fallback fallback);
-  /// Answers a request that no route takes, and writes the journal.
-  void refuse(http::ServerStream& stream, const Problem& problem);
+  void refuse(http::ServerStream& stream, const Problem& problem) {
+    sidecar::refuse(stream, problem, journal_, dependency_.config().name);
+  }
 
+  [[nodiscard]] const config::File& file() const;
+  /// Keeps this proxy and its siblings from being destroyed.
+  [[nodiscard]] http::Use use();
   [[nodiscard]] Orphans& orphans() { return orphans_; }
   [[nodiscard]] net::Loop& loop() { return loop_; }
   [[nodiscard]] Dependency& dependency() { return dependency_; }
@@ -48,12 +64,12 @@ class Proxy final : public http::Service, Pinned {
  private:
   net::Loop& loop_;
   Dependency& dependency_;
-  std::deque<Proxy>& siblings_;
+  Shift& shift_;
   Orphans& orphans_;
   Journal* journal_;
   Random random_;
   Peers peers_;
-  std::vector<std::unique_ptr<http::Pool>> pools_;  // each is made on first use
+  std::vector<std::shared_ptr<http::Pool>> pools_;  // each is made on first use
 };
 
 }  // namespace ballast::sidecar

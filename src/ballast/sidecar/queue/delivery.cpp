@@ -61,6 +61,7 @@ void Delivery::send(Route& route, Instant now) {
   net::Ip peer{};
   std::ranges::copy(std::string_view{parcel_.peer}.substr(0, peer.size()), peer.begin());
   http::Head& head = errand_.emplace(owner_, parcel_.request, peer, largest_queued_body).request();
+  head.origin = {.address = peer, .trusted = parcel_.peer.substr(peer.size()) == trusted_mark};
   const auto add_key = [&] {
     if (head.find(http::Known::idempotency_key) == nullptr)
       head.fields.push_back({.name = key_field, .value = parcel_.key, .known = http::Known::idempotency_key});

@@ -141,10 +141,10 @@ durable::Message receipt_for(const durable::Entry& entry) {
   return reply;
 }
 
-bool asks_for_entry(const http::Head& request, const Dependency& listener) {
-  if (!request.path().starts_with(entries_path) || !config::has_queue(listener.file())) return false;
+bool asks_for_entry(const http::Head& request, Proxy& proxy) {
+  if (!request.path().starts_with(entries_path) || !config::has_queue(proxy.file())) return false;
   const auto id = entry_id_in(request);
-  return !id || listener.is_inbound() || !id->view().starts_with(inbound_mark);
+  return !id || proxy.dependency().is_inbound() || !id->view().starts_with(inbound_mark);
 }
 
 std::unique_ptr<http::Handler> serve_entry(Proxy& proxy, http::ServerStream& caller) {

@@ -19,7 +19,7 @@ inline constexpr std::string_view queued_kind = "queued";
 [[nodiscard]] durable::Message receipt_for(const durable::Entry& entry);
 
 /// Whether it asks for a Location that a queue on this sidecar's store may have given out.
-[[nodiscard]] bool asks_for_entry(const http::Head& request, const Dependency& listener);
+[[nodiscard]] bool asks_for_entry(const http::Head& request, Proxy& proxy);
 
 /// As `Proxy::serve`, for such a request.
 [[nodiscard]] std::unique_ptr<http::Handler> serve_entry(Proxy& proxy, http::ServerStream& caller);

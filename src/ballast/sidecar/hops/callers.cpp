@@ -1,0 +1,36 @@
+#include "ballast/sidecar/hops/callers.hpp"
+
+#include <ranges>
+
+#include "ballast/config/address.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+/// Some proxies add the port.
+std::optional<net::Ip> ip_in(std::string_view entry) {
+  if (entry.starts_with('[')) entry = entry.substr(1, entry.find(']') - 1);
+  if (std::ranges::count(entry, ':') == 1) entry = entry.substr(0, entry.find(':'));
+  const auto network = config::parse_network(entry);
+  return network && !entry.contains('/') ? std::optional{network->bytes} : std::nullopt;
+}
+
+}  // namespace
+
+net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies) {
+  std::vector<std::string_view> chain;
+  for (const http::Field& field : caller.request().fields) {
+    if (!http::same_token(field.name, forwarded_for_field)) continue;
+    for (std::string_view list = field.value; !list.empty();) chain.push_back(pop_member(list));
+  }
+  net::Ip client = caller.peer();
+  for (const std::string_view entry : chain | std::views::reverse) {
+    const std::optional<net::Ip> before = ip_in(entry);
+    if (!before) break;
+    client = *before;
+    if (!is_within(client, proxies)) break;
+  }
+  return client;
+}
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,82 @@
+#include "ballast/sidecar/setup/drain.hpp"
+
+#include "ballast/sidecar/log.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+constexpr Duration look_every = std::chrono::milliseconds{50};
+
+}  // namespace
+
+Drain::Drain(net::Loop& loop, Crew& crew, std::shared_ptr<const Generation> generation,
+             SocketNumbers& sockets, Duration delay)
+    : loop_{loop},
+      crew_{crew},
+      generation_{std::move(generation)},
+      sockets_{sockets},
+      delay_{delay},
+      began_{loop.now()},
+      last_call_{began_},
+      timer_{loop, *this} {
+  timer_.set(began_);
+}
+
+void Drain::hurry() {
+  if (phase_ != Phase::finishing_calls) close_all();
+}
+
+void Drain::wake() {
+  const Instant now = loop_.now();
+  timer_.set(after(now, look_every));
+  if (now >= after(after(began_, delay_), generation_->file().drain.limit)) {
+    log_warning("`drain.limit` has passed, so the calls that are left are cut off");
+    timer_.set(never);
+    return loop_.stop();
+  }
+  if (phase_ != Phase::finishing_calls && delay_ > Duration::zero() && has_new_calls(now)) last_call_ = now;
+  if (phase_ == Phase::accepting && now >= after(began_, delay_)) close_to_callers();
+  // Nothing says that the service has finished, except that it has stopped calling.
+  if (phase_ == Phase::serving_calls && now >= after(last_call_, delay_)) close_all();
+}
+
+void Drain::close_to_callers() {
+  phase_ = Phase::finishing_requests;
+  std::vector<std::string> addresses;
+  for (const auto& [address, door] : generation_->plan->doors) {
+    if (!door.faces_callers) continue;
+    addresses.push_back(address);
+    sockets_.erase(address);
+  }
+  crew_.close(std::move(addresses), [this] {
+    loop_.post([this] {
+      if (phase_ != Phase::finishing_requests) return;
+      phase_ = Phase::serving_calls;
+      wake();
+    });
+  });
+}
+
+void Drain::close_all() {
+  phase_ = Phase::finishing_calls;
+  sockets_.clear();
+  crew_.drain([&loop = loop_] { loop.post([&loop] { loop.stop(); }); });
+}
+
+/// Whether a call to a dependency runs, or has ended since the last look.
+bool Drain::has_new_calls(Instant now) {
+  std::uint64_t calls = 0;
+  bool running = false;
+  for (Dependency& dependency : generation_->each_dependency()) {
+    if (dependency.is_inbound() || !dependency.config().listen.is_set()) continue;
+    for (Route& route : dependency.routes()) {
+      const Metrics metrics = route.pipeline.metrics(now);
+      calls += metrics.counts.total_calls();
+      running |=
+          std::ranges::any_of(metrics.endpoints, [](const EndpointStatus& one) { return one.in_flight > 0; });
+    }
+  }
+  return std::exchange(calls_, calls) != calls || running;
+}
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/setup/names.hpp"
+
+namespace ballast::sidecar {
+
+/// Where callers connect.
+struct Door {
+  config::Address address{};
+  /// The name of its dependency, or "gateway".
+  std::string purpose{};
+  /// An index into the dependencies. The gateway has none.
+  std::optional<std::size_t> dependency{};
+  /// Requests for the service come in here, and not the service's own calls.
+  bool faces_callers = false;
+};
+
+/// By their addresses as text.
+using Doors = std::map<std::string, Door, std::less<>>;
+
+/// A file that is ready to serve. Making one is all that can fail, and changes nothing.
+struct Plan {
+  explicit Plan(config::File loaded);
+
+  config::File file;
+  Doors doors;
+};
+
+/// The certificates and keys that the file names.
+[[nodiscard]] std::vector<std::string> watched_files(const config::File& file);
+
+/// What is served between two changes of the file or of a name's addresses. A request stays with the
+/// generation that it arrived in.
+struct Generation {
+  /// A dependency that has not changed is that of `earlier`, and one that has goes on from it.
+  Generation(std::shared_ptr<const Plan> its_plan, const Names& names, const Commons& commons,
+             const Generation* earlier, Instant now);
+
+  [[nodiscard]] const config::File& file() const { return plan->file; }
+  [[nodiscard]] auto each_dependency() const {
+    return dependencies | std::views::transform([](const auto& one) -> Dependency& { return *one; });
+  }
+
+  const std::shared_ptr<const Plan> plan;
+  /// `inbound` first, if there is one.
+  std::vector<std::shared_ptr<Dependency>> dependencies;
+  std::map<std::string, std::size_t, std::less<>> index_by_name;
+};
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,51 @@
+#include "ballast/sidecar/setup/reloading.hpp"
+
+#include <filesystem>
+
+#include <fmt/ranges.h>
+
+#include "ballast/config/load.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+std::vector<config::Problem> changes_that_need_a_start(const std::string& path, const config::File& before,
+                                                       const config::File& file) {
+  std::vector<config::Problem> problems;
+  const auto check = [&](std::string_view key, auto config::File::* member) {
+    if (before.*member == file.*member) return;
+    const auto line = file.lines.find(key);
+    problems.push_back({.file = path,
+                        .line = line != file.lines.end() ? line->second : 1,
+                        .message = fmt::format(
+                            "`{}` is read only at the start; undo the change, or start a new process", key)});
+  };
+  check("service", &config::File::service);
+  check("admin", &config::File::admin);
+  check("probe", &config::File::probe);
+  check("threads", &config::File::threads);
+  check("access_log", &config::File::access_log);
+  check("head_timeout", &config::File::head_timeout);
+  check("keep_alive", &config::File::keep_alive);
+  check("store", &config::File::store);
+  if (before.service == file.service) check("reconciliation_log", &config::File::reconciliation_log);
+  return problems;
+}
+
+}  // namespace
+
+std::expected<config::File, std::string> reread(const std::string& path, const config::File& running) {
+  // Opening a pipe could block for ever.
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    return std::unexpected{path + ": only a regular file can be read again"};
+  auto file = config::load(path);
+  const std::vector<config::Problem> problems =
+      file ? changes_that_need_a_start(path, running, *file) : file.error();
+  if (problems.empty()) return std::move(*file);
+  std::vector<std::string> lines;
+  lines.reserve(problems.size());
+  for (const config::Problem& problem : problems) lines.push_back(to_string(problem));
+  return std::unexpected{fmt::to_string(fmt::join(lines, "\n"))};
+}
+
+}  // namespace ballast::sidecar

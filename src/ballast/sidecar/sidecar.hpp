@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ballast/sidecar/access_log.hpp"
+#include "ballast/sidecar/admin/port.hpp"
+#include "ballast/sidecar/crew.hpp"
+#include "ballast/sidecar/setup/drain.hpp"
+#include "ballast/sidecar/setup/file_watch.hpp"
+#include "ballast/sidecar/setup/takeover.hpp"
+
+namespace ballast::sidecar {
+
+/// What the main thread holds, and what it does when the file, a name or the process's fate changes.
+class Sidecar : Pinned {
+ public:
+  /// Starts to serve, or throws `std::runtime_error`.
+  Sidecar(net::Loop& loop, std::string path, config::File file);
+  ~Sidecar();
+
+  /// Applies all of the file as it is now, or none of it.
+  void reload();
+  /// Stops the loop once the calls in flight have finished, or at once if it is stopping already.
+  void stop(bool with_delay);
+
+ private:
+  [[nodiscard]] std::map<std::string, Sockets> open_new_doors(const Plan& plan,
+                                                              Predecessors* predecessors) const;
+  void open_ports(const config::File& file, Predecessors& predecessors);
+  void apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sockets> opened);
+  void hand_over();
+
+  net::Loop& loop_;
+  const std::string path_;
+  const http::Patience patience_;
+  net::Callback on_file_change_{[this] { reload(); }};
+  net::Callback on_name_change_{[this] { apply(overview_.generation->plan, {}); }};
+  net::Callback on_relieved_{[this] { hand_over(); }};
+  FileWatch watch_{loop_, on_file_change_};
+  Names names_{loop_, on_name_change_};
+
+  Tickets tickets_;
+  std::unique_ptr<Durables> durables_;
+  std::unique_ptr<AccessLog> access_log_;
+  admin::Switchboard switchboard_{loop_};
+  admin::Overview overview_{.switchboard = switchboard_};
+  std::optional<admin::Port> probe_;
+  std::optional<admin::Port> admin_;
+  SocketNumbers sockets_;
+  std::string lineage_;
+  std::optional<Lender> lender_;
+  std::optional<Drain> drain_;
+  std::optional<Crew> crew_;
+};
+
+}  // namespace ballast::sidecar
