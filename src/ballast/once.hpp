@@ -4,6 +4,7 @@
 
 #include "ballast/ballast.hpp"
 #include "ballast/once/keys.hpp"
+#include "ballast/once/lease.hpp"
 #include "ballast/once/states.hpp"
 #include "ballast/once/tokens.hpp"
 #include "ballast/once/versions.hpp"
