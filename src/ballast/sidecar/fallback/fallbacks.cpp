@@ -7,6 +7,7 @@
 #include "ballast/core/retry/allowance.hpp"
 #include "ballast/sidecar/fallback/copyist.hpp"
 #include "ballast/sidecar/fallback/key.hpp"
+#include "ballast/sidecar/once/writes.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -112,10 +113,12 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& o
       !request_.upload.can_replay() || now >= request_.inherited.deadline()) {
     return std::nullopt;
   }
-  called_.push_back(proxy);
   const http::Head& head = request_.head();
+  Route& route = proxy->dependency().route_for(head.method, head.target);
+  if (escapes_guard(head, failures_.front().callee.route->config, route.config)) return std::nullopt;
+  called_.push_back(proxy);
   callee_ = {.proxy = proxy,
-             .route = &proxy->dependency().route_for(head.method, head.target),
+             .route = &route,
              .handover = {.safety = failed.handover.safety_of(head, *failed.route),
                           .is_read = failed.handover.stays_a_read(head, *failed.route),
                           .retries = retries_left_}};

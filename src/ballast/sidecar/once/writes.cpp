@@ -126,6 +126,17 @@ bool needs_guard(const http::Head& request, const config::Route& route) {
           request.find(http::Known::idempotency_key) != nullptr);
 }
 
+bool escapes_guard(const http::Head& request, const config::Route& from, const config::Route& to) {
+  if (is_read(request, to)) return false;
+  static const config::Rules unguarded;
+  const config::Rules& applied = is_read(request, from) ? unguarded : from.rules;
+  const config::Rules& due = to.rules;
+  const bool has_key = request.find(http::Known::idempotency_key) != nullptr;
+  return (due.idempotency.enabled && (has_key ? !applied.idempotency.enabled : due.idempotency.required)) ||
+         (due.one_time_token.enabled && !applied.one_time_token.enabled) ||
+         (due.fence.enabled && !(applied.fence.enabled && applied.fence.lease == due.fence.lease));
+}
+
 std::unique_ptr<http::Handler> start_write(Proxy& proxy, Route& route, http::ServerStream& caller,
                                            Fallback fallback) {
   Respondent respondent{proxy, route, caller};
