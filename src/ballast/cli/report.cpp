@@ -123,6 +123,17 @@ std::string override_table(const json::value& sidecar) {
   return section(rows, 4);
 }
 
+std::string store_table(const json::value& sidecar) {
+  const json::value* store = sidecar.as_object().if_contains("store");
+  if (store == nullptr || store->is_null()) return {};
+  const json::value& unknown = store->at("unknown_keys");
+  return section({{"STORE", "STATE", "TRANSACTIONS", "FAILED", "OWED", "UNKNOWN KEYS"},
+                  {cell::text(store->at("location")), store->at("up").as_bool() ? "up" : "down",
+                   cell::count(store->at("transactions")), cell::count(store->at("failures")),
+                   cell::count(store->at("owed_steps")), unknown.is_null() ? "-" : cell::count(unknown)}},
+                 2);
+}
+
 }  // namespace
 
 std::string status_report(const json::value& sidecar) {
@@ -140,7 +151,7 @@ std::string status_report(const json::value& sidecar) {
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +
          route_table(sidecar, {"WOULD HAVE REFUSED"}, observed_cells) +
          route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + queue_table(sidecar) +
-         override_table(sidecar);
+         override_table(sidecar) + store_table(sidecar);
 }
 
 std::string switches_report(const json::value& sidecar) {
