@@ -20,7 +20,8 @@ def rig(tmp_path):
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     """Shared by every test: one that stops or pauses a server starts its own."""
-    with Postgres(tmp_path_factory.mktemp("postgres")) as server:
+    # No test cuts its power, and syncing the files of each test's database would take longer than the test.
+    with Postgres(tmp_path_factory.mktemp("postgres"), fsync="off") as server:
         yield server
 
 
@@ -34,5 +35,9 @@ def etcd(tmp_path_factory):
 def store(request, tmp_path):
     """The URL of an empty store."""
     if request.param == "sqlite":
-        return f"sqlite:{tmp_path / 'store.db'}"
-    return request.getfixturevalue("postgres").fresh_database()
+        yield f"sqlite:{tmp_path / 'store.db'}"
+        return
+    server = request.getfixturevalue("postgres")
+    yield (url := server.fresh_database())
+    # Its hundreds of files are quick to delete only until they have reached the disk.
+    server.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
