@@ -18,5 +18,8 @@ http.createServer(async (request, response) => {
   const { searchParams } = new URL(request.url, dependency);
   await sleep(Number(searchParams.get("work_ms")));
   const answer = (status) => response.writeHead(status).end();
-  http.get(dependency, (reply) => answer(reply.resume().statusCode)).on("error", () => answer(502));
+  const headers = searchParams.has("step") ? { "Ballast-Step": searchParams.get("step") } : {};
+  http.request(dependency, { method: request.method, headers }, (reply) => answer(reply.resume().statusCode))
+    .on("error", () => answer(502))
+    .end();
 }).listen(Number(port), "127.0.0.1");

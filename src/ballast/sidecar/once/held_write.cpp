@@ -17,6 +17,7 @@ HeldWrite::HeldWrite(Proxy& proxy, Route& route, Fallback fallback, const Respon
       intake_{std::move(intake)},
       peer_{respondent.caller().peer()},
       accepts_trailers_{respondent.caller().request().accepts_trailers},
+      is_http10_{respondent.caller().request().is_http10},
       respondent_{respondent},
       driver_{&respondent.caller()},
       looking_{proxy.loop(), *this},
@@ -30,6 +31,7 @@ void HeldWrite::begin() {
   guard_.reset();
   errand_.emplace(static_cast<net::Watcher&>(*this), intake_.request, peer_, rules.idempotency.max_body);
   errand_->request().accepts_trailers = accepts_trailers_;
+  errand_->request().is_http10 = is_http10_;
   guard_.emplace(proxy_, rules, intake_.terms, *errand_, intake_.deadline);
   exchange_.emplace(proxy_, route_, *errand_, fallback_, &*guard_);
   phase_ = Phase::running;

@@ -70,6 +70,7 @@ class HeldWrite final : net::Watcher, Pinned {
   const Intake intake_;
   const net::Ip peer_;
   const bool accepts_trailers_;
+  const bool is_http10_;
   std::optional<Respondent> respondent_;
   net::Watcher* driver_;
   Phase phase_ = Phase::running;
