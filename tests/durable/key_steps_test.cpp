@@ -1,5 +1,6 @@
 // What each step does to a key, and what the sweeper does afterwards.
 
+#include <array>
 #include <future>
 
 #include "ballast/durable/sweeper.hpp"
@@ -89,9 +90,10 @@ TEST_P(KeySteps, AnotherRequestOrCallerGetsNothing) {
 }
 
 TEST_P(KeySteps, ServicesAndScopesHaveTheirOwnKeys) {
-  for (const durable::KeyName& name : std::vector<durable::KeyName>{
+  using Parts = std::array<std::string, 3>;
+  for (const auto& [service, scope, key] : std::vector<Parts>{
            {"a", "b", "c"}, {"ab", "", "c"}, {"a", "", "bc"}, {"a", "b", "C"}, {"a", "b", {"c\0\xff", 3}}})
-    EXPECT_EQ(claim(run_of({.name = name})), Verdict::claimed);
+    EXPECT_EQ(claim(run_of({.name = {.service = service, .scope = scope, .key = key}})), Verdict::claimed);
 }
 
 TEST_P(KeySteps, ADeadOwnersKeyIsUnknownAndNeverExpires) {
@@ -156,7 +158,8 @@ TEST_P(KeySteps, TwoCompletionsInOneGroupAgreeOnOneResult) {
   claim(first);
   outlast_run_limit();
   claim(rerun);
-  const auto earlier = together<durable::CompleteKey>({{first, paid.encode()}, {rerun, large.encode()}});
+  const auto earlier = together<durable::CompleteKey>(
+      {{.key = first, .reply = paid.encode()}, {.key = rerun, .reply = large.encode()}});
   const Message stored = find("k").reply;
   EXPECT_TRUE(earlier[0].value_or(paid) == stored);
   EXPECT_TRUE(earlier[1].value_or(large) == stored);
@@ -212,7 +215,8 @@ TEST_P(KeySteps, TheArchiveHasEachUseOfAKeyForItsOwnTime) {
 TEST_P(KeySteps, ABacklogIsSweptInPiecesInTheBackground) {
   std::vector<durable::CompleteKey> keys;
   keys.reserve(700);
-  for (int key = 0; key < 700; ++key) keys.push_back({run_of(use_of(std::to_string(key))), paid.encode()});
+  for (int key = 0; key < 700; ++key)
+    keys.push_back({.key = run_of(use_of(std::to_string(key))), .reply = paid.encode()});
   together(keys);
   outlast_ttl();
   EXPECT_TRUE(sweep());

@@ -83,7 +83,7 @@ TEST_P(Processes, FourThatClaimTheSameKeysHaveOneWinnerForEachAndNoError) {
     std::vector<durable::ClaimKey*> all;
     steps.reserve(group);
     for (int key = from; key < from + group; ++key)
-      all.push_back(&steps.emplace_back(durable::ClaimKey{run_of(use_of(std::to_string(key)))}));
+      all.push_back(&steps.emplace_back(durable::ClaimKey{.key = run_of(use_of(std::to_string(key)))}));
     std::ranges::rotate(all, all.begin() + (::getpid() % group));
     durable::ClaimKey::run(connection, all);
     for (const durable::ClaimKey& step : steps) {
@@ -91,15 +91,15 @@ TEST_P(Processes, FourThatClaimTheSameKeysHaveOneWinnerForEachAndNoError) {
         connection.run("INSERT INTO wins VALUES ($1)", {step.key->use.name.key});
     }
   };
-  EXPECT_EQ(in_four_processes([&] {
-              durable::Session session{db.location, patience};
-              bool well = true;
-              for (int from = 0; well && from < keys; from += group)
-                well =
-                    succeeded(session.transact(sql::Access::write, [&](auto& in) { claim_group(in, from); }));
-              return well;
-            }),
-            4);
+  const auto claim_all = [&] {
+    durable::Session session{db.location, patience};
+    for (int from = 0; from < keys; from += group) {
+      if (!succeeded(session.transact(sql::Access::write, [&](auto& in) { claim_group(in, from); })))
+        return false;
+    }
+    return true;
+  };
+  EXPECT_EQ(in_four_processes(claim_all), 4);
   EXPECT_EQ(db.count("wins"), keys);
   EXPECT_EQ(db.number("SELECT count(DISTINCT name) FROM wins"), keys);
 }
@@ -140,7 +140,7 @@ TEST_P(StoreThread, StepsThatWaitTogetherShareOneTransaction) {
   store->submit(sql::Access::read, hold_up, nullptr);
   busy.wait();
   for (int key = 0; key < 64; ++key) {
-    store->submit(durable::ClaimKey{run_of(use_of(std::to_string(key)))}, [&](auto found) {
+    store->submit(durable::ClaimKey{.key = run_of(use_of(std::to_string(key)))}, [&](auto found) {
       if (found && found->verdict == Verdict::claimed) ++claimed;
       answered.count_down();
     });

@@ -13,9 +13,10 @@ namespace {
 std::string identifier(const std::string& name) {
   using std::string_view_literals::operator""sv;
   // Even within quotes, a connection takes braces and dollars for its own words.
-  if (name.empty() || name.find_first_of("\"{}$\0"sv) != std::string::npos)
+  if (name.empty() || name.find_first_of("\"{}$\0"sv) != std::string::npos) {
     throw std::invalid_argument{"'" + name +
                                 "' cannot name a table or a column: it is empty, or has \", {, }, $ or NUL"};
+  }
   return '"' + name + '"';
 }
 
