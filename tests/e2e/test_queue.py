@@ -154,8 +154,8 @@ def test_a_forced_fallback_holds_deliveries_and_a_stop_waits_for_one_in_flight(r
 
 def test_a_delivery_passes_the_guards_and_its_location_passes_a_sidecar_above(rig):
     address = free_address()
-    below = rig.sidecar(store="sqlite:below.db", inbound=section(
-        address, fallback=["queue"], idempotency={"scope": "header:X-Account"}, fence={"lease": "a"}, trust="127.0.0.1"))
+    guards = {"idempotency": {"scope": "header:X-Account"}, "fence": {"lease": "a"}, "trust": "127.0.0.1"}
+    below = rig.sidecar(store="sqlite:below.db", inbound=section(address, fallback=["queue"], **guards))
     above = rig.sidecar(store="sqlite:above.db", dependencies={"depot": section(below.address, fallback=["queue"])})
     keyed = {"Idempotency-Key": "k", "X-Account": "7", "Ballast-Fence": "2"}
     stale, first, unkeyed = (

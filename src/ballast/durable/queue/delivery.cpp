@@ -63,11 +63,11 @@ void TakeEntry::run(sql::Connection& connection, std::span<TakeEntry* const> ste
   for (TakeEntry* step : steps) {
     step->result.reset();
     const sql::Bytes id = step->id.value();
-    // Judged apart from the lock, since one statement would see a new owner in the row but not its presence.
-    if (connection.run("SELECT 1 FROM ballast_queue WHERE id = $1 {skip locked}", {id}).empty() ||
-        connection.run(is_due, {id}).empty()) {
+    // A lock on a row that another process is about to settle could deadlock, so only a due one is locked. It
+    // is then judged again, since the statement that locks it can see a new owner in the row but not its
+    // presence.
+    if (connection.run(is_due + " {skip locked}", {id}).empty() || connection.run(is_due, {id}).empty())
       continue;
-    }
     // An owner that it still has is dead, and may have sent it.
     const sql::Row row =
         connection
