@@ -71,6 +71,7 @@ class HeldWrite final : net::Watcher, Pinned {
   const Intake intake_;
   const net::Ip peer_;
   const bool accepts_trailers_;
+  const bool is_http10_;
   const std::optional<http::Origin> origin_;
   std::optional<Respondent> respondent_;
   net::Watcher* driver_;
