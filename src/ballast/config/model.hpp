@@ -181,6 +181,8 @@ struct Rules {
   Duration idle_timeout = std::chrono::seconds{60};
   /// In bytes a second. A caller may fall behind this rate by at most `idle_timeout`.
   std::size_t min_body_rate = 1024;
+  /// Whether calls are streams, which only silence ends. Without a value, those of gRPC may be.
+  std::optional<bool> streaming{};
   /// Whether the deadline, the retry allowance and the priority are passed on.
   bool propagate = true;
   std::vector<Fallback> fallback{};

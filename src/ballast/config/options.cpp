@@ -53,6 +53,7 @@ Table<Rules> rules_keys() {
           {"min_body_rate", byte_rate, &S::min_body_rate, "The slowest that a caller may send a body."},
           {"fallback", fallbacks, &S::fallback, "What answers after a failure or a refusal."},
           {"stale_ignores", ignored, &S::stale_ignores, "Request headers left out of a stale copy's key."},
+          {"streaming", on_or_off(), &S::streaming, "Whether calls are streams, which only silence ends."},
           {"propagate", on_or_off(), &S::propagate, "Passes on the deadline, retries left and priority."},
       }}
       .with(&S::policy, policy_keys())

@@ -40,6 +40,7 @@ class Head : Pinned {
 
   /// It came in HTTP/1.0, which knows no chunks and no interim replies.
   bool is_http10 = false;
+  bool is_http2 = false;
   std::vector<Field> fields;
   /// The declared length, which a reply to HEAD has without a body.
   std::optional<std::uint64_t> length;

@@ -18,6 +18,8 @@ struct Patience {
   Duration unwanted_input = std::chrono::seconds{5};
   /// For one more request on an idle connection, when the server stops.
   Duration last_request = std::chrono::milliseconds{200};
+  /// For an HTTP/2 client to show that it has seen a GOAWAY.
+  Duration round_trip = std::chrono::seconds{1};
 };
 
 }  // namespace ballast::http

@@ -1,12 +1,12 @@
 #include "ballast/http/pool.hpp"
 
+#include "ballast/http/http2/multiplexer.hpp"
+
 namespace ballast::http {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration recently = 1s;
-constexpr Duration longest_idle = 30s;
 constexpr Duration sweep_interval = 1s;
 constexpr std::size_t most_idle = 1024;
 constexpr std::uint32_t age_steps = 21;  // of one percent each
@@ -18,9 +18,18 @@ Pool::Pool(net::Loop& loop, net::Target target, const Options& options)
       host_{loop, std::move(target)},
       authority_{host_.target().authority()},
       max_age_{options.max_age},
-      sweep_{loop, *this} {}
+      sweep_{loop, *this} {
+  if (options.protocol == Protocol::http2)
+    multiplexer_ =
+        std::make_unique<http2::Multiplexer>(loop, host_, authority_, [this] { return next_lifetime(); });
+}
+
+Pool::~Pool() = default;
+
+Duration Pool::next_lifetime() { return scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))); }
 
 ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {
+  if (multiplexer_) return multiplexer_->open(watcher, reuse);
   const Instant now = loop_.now();
   // The newest is taken, so that the surplus from a burst stays idle and is closed. If it will not do, it is
   // closed now: the new connection takes its place.
@@ -33,7 +42,7 @@ ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {
       return http1::ClientConnection::lend(std::move(newest.connection), watcher);
     }
   }
-  const Instant retires = after(now, scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))));
+  const Instant retires = after(now, next_lifetime());
   return http1::ClientConnection::lend(
       std::make_unique<http1::ClientConnection>(loop_, host_, authority_, static_cast<Home&>(*this), retires),
       watcher);

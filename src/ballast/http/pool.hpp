@@ -11,6 +11,10 @@
 
 namespace ballast::http {
 
+namespace http2 {
+class Multiplexer;
+}
+
 enum class Protocol : std::uint8_t { http1, http2 };
 
 /// The connections from one loop to one server. It must outlive its streams.
@@ -19,6 +23,9 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
   /// Which idle connection a request may take. The longer one has been idle, the likelier it is that the
   /// server closes it just as the request arrives.
   enum class Reuse : std::uint8_t { any, recent, none };
+
+  static constexpr Duration recently = std::chrono::seconds{1};
+  static constexpr Duration longest_idle = std::chrono::seconds{30};
 
   struct Options {
     /// Connections retire between 80% and 100% of this, so that those opened together do not close together.
@@ -31,6 +38,7 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
   Pool(net::Loop& loop, net::Target target, const Options& options);
   Pool(net::Loop& loop, const std::string& host, std::uint16_t port)
       : Pool{loop, {.host = host, .port = port}, Options{}} {}
+  ~Pool();
 
   /// `watcher` is woken whenever the stream may have made progress.
   [[nodiscard]] ClientStreamPtr open(net::Watcher& watcher, Reuse reuse);
@@ -41,6 +49,7 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
     Instant since;
   };
 
+  [[nodiscard]] Duration next_lifetime();
   void take_back(std::unique_ptr<http1::ClientConnection> connection) override;
   void discard(http1::ClientConnection& connection) override;
   void wake() override;
@@ -52,6 +61,7 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
   std::uint32_t opened_ = 0;
   std::vector<Idle> idle_;  // the longest idle first
   net::Timer sweep_;
+  std::unique_ptr<http2::Multiplexer> multiplexer_;  // for HTTP/2, in place of all those
 };
 
 }  // namespace ballast::http

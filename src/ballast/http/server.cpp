@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "ballast/http/http1/server_connection.hpp"
+#include "ballast/http/http2/protocol.hpp"
+#include "ballast/http/http2/server_connection.hpp"
 #include "ballast/net/handshake.hpp"
 
 namespace ballast::http {
@@ -41,8 +43,15 @@ void Server::adopt(net::Descriptor connection, Service& service, std::shared_ptr
 }
 
 void Server::start_codec(Seat seat, net::Wire wire) {
-  occupy(seat, std::make_unique<http1::ServerConnection>(loop_, std::move(wire), seat.clientele->service,
-                                                         patience_, on_end_of(seat)));
+  const auto start = [&]<class Codec>() {
+    occupy(seat, std::make_unique<Codec>(loop_, std::move(wire), seat.clientele->service, patience_,
+                                         on_end_of(seat)));
+  };
+  if (wire.protocol() == http2::alpn_name || wire.unread.starts_with(http2::start_of_preface)) {
+    start.operator()<http2::ServerConnection>();
+  } else {
+    start.operator()<http1::ServerConnection>();
+  }
 }
 
 Connection::OnEnd Server::on_end_of(Seat seat) {

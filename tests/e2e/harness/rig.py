@@ -91,6 +91,12 @@ class Rig(contextlib.ExitStack):
         nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
         return self._serve(address, nginx, "-e", "stderr", "-p", self.folder, "-c", path)
 
+    def nghttpd(self, *options):
+        """Serves the test's folder in HTTP/2, and echoes what is uploaded. Returns the address."""
+        address = free_address()
+        nghttpd = shutil.which("nghttpd", path=os.environ["PATH"] + ":/usr/sbin")
+        return self._serve(address, nghttpd, "--no-tls", "--echo-upload", *options, "-a", *map(str, address))
+
     def http10_server(self):
         """Serves the test's folder with Python's http.server, which speaks HTTP/1.0. Returns the address."""
         address = free_address()

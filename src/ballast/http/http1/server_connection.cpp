@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ballast/http/http2/protocol.hpp"
 #include "ballast/http/request_rules.hpp"
 
 namespace ballast::http::http1 {
@@ -48,6 +49,7 @@ void ServerConnection::wake() {
       case Phase::sending: changed = send_rest(now); break;
       case Phase::lingering: changed = linger(now); break;
       case Phase::closed: socket_.flush(); return std::exchange(on_end_, {})({});
+      case Phase::switching: return std::exchange(on_end_, {})(socket_.release());
     }
   }
   timer_.set(due_);
@@ -71,6 +73,8 @@ bool ServerConnection::await_request(Instant now) {
                                                : reader_.read_head(Parser::Expect::request, *request_);
   if (verdict == Parser::Verdict::fine) {
     begin();
+  } else if (is_first_ && socket_.input().starts_with(http2::start_of_preface)) {
+    return enter(Phase::switching, never);
   } else if (verdict != Parser::Verdict::incomplete || socket_.input_ended()) {
     reject(rejection_for(verdict));
   } else if (now >= due_) {
@@ -83,6 +87,7 @@ bool ServerConnection::await_request(Instant now) {
 }
 
 void ServerConnection::begin() {
+  is_first_ = false;
   if (const auto rejection = vet(*request_, rewritten_target_)) return reject(*rejection);
   closing_ |= !reader_.keep_alive();
   if (const Field* expect = request_->find(Known::expect)) {

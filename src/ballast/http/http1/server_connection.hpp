@@ -45,6 +45,7 @@ class ServerConnection final : public ServerStream, public Connection {
     sending,    // the rest of the reply
     lingering,  // after our end of the connection has closed
     closed,
+    switching,  // to HTTP/2
   };
 
   // Each does the work of one phase, and returns whether the phase has changed.
@@ -76,6 +77,7 @@ class ServerConnection final : public ServerStream, public Connection {
   std::uint64_t sent_at_last_look_ = 0;
   Phase phase_ = Phase::awaiting;
   bool idle_ = false;  // between requests, with no byte of the next one yet
+  bool is_first_ = true;
   bool closing_ = false;
   bool awaits_continue_ = false;
   bool replied_ = false;

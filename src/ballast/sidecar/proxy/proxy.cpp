@@ -70,9 +70,12 @@ Proxy* Proxy::sibling(std::string_view name) { return shift_.proxy(name); }
 http::Pool& Proxy::pool(std::size_t endpoint) {
   std::shared_ptr<http::Pool>& pool = pools_[endpoint];
   if (!pool) {
-    pool =
-        std::make_shared<http::Pool>(loop_, dependency_.targets()[endpoint],
-                                     http::Pool::Options{.max_age = dependency_.config().max_connection_age});
+    const config::Dependency& config = dependency_.config();
+    const bool is_http2 = config.protocol == config::Protocol::http2;
+    pool = std::make_shared<http::Pool>(
+        loop_, dependency_.targets()[endpoint],
+        http::Pool::Options{.max_age = config.max_connection_age,
+                            .protocol = is_http2 ? http::Protocol::http2 : http::Protocol::http1});
   }
   return *pool;
 }
