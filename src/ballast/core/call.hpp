@@ -91,6 +91,8 @@ class Call : Pinned {
   /// The reply is a long-lived stream: its result is counted now, and it trades its bulkhead permit for
   /// one of `max_streams` if there is one. This happens by itself to a reply that flows for a second.
   void become_stream(Instant now);
+  /// Only the trade, for a stream that has had no reply yet.
+  void trade_permit();
 
  private:
   enum class Phase : std::uint8_t {

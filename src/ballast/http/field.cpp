@@ -29,6 +29,7 @@ constexpr auto names = std::to_array<Name>({
     {.text = "ballast-reason", .known = Known::ballast_reason},
     {.text = "ballast-degraded", .known = Known::ballast_degraded},
     {.text = "ballast-timeout", .known = Known::ballast_timeout},
+    {.text = "grpc-timeout", .known = Known::grpc_timeout},
     {.text = "ballast-retries", .known = Known::ballast_retries},
     {.text = "ballast-priority", .known = Known::ballast_priority},
     {.text = "ballast-tie", .known = Known::ballast_tie},

@@ -30,6 +30,7 @@ enum class Known : std::uint8_t {
   ballast_degraded,
   // These are written anew by each hop.
   ballast_timeout,
+  grpc_timeout,
   ballast_retries,
   ballast_priority,
   ballast_tie,

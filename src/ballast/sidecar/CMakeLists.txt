@@ -51,6 +51,7 @@ ballast_layer(sidecar
     proxy/classify.cpp
     proxy/exchange.cpp
     proxy/forwarding.cpp
+    proxy/grpc.cpp
     proxy/problem.cpp
     proxy/proxy.cpp
     proxy/relay.cpp

@@ -82,10 +82,14 @@ void Call::become_stream(Instant now) {
     if (flight.state != Flight::State::committed) continue;
     settle(flight.plan.number, Outcome::success(), now);
     extras().hedge_permits = {};
-    if (Bulkhead::Permit place = pipeline_.streams_->try_acquire()) {
-      permit_ = std::move(place);
-      extras().tenant_permit.reset();
-    }
+    trade_permit();
+  }
+}
+
+void Call::trade_permit() {
+  if (Bulkhead::Permit place = pipeline_.streams_->try_acquire()) {
+    permit_ = std::move(place);
+    extras().tenant_permit.reset();
   }
 }
 

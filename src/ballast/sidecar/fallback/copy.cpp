@@ -6,6 +6,7 @@
 #include "ballast/core/text.hpp"
 #include "ballast/sidecar/fallback/key.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -71,7 +72,7 @@ bool can_honour(std::string_view vary) {
 
 bool is_whole_answer(const http::Head& reply, const http::Head& request) {
   constexpr std::array statuses{200U, 201U, 203U, 204U, 301U, 308U};
-  return std::ranges::find(statuses, reply.status) != statuses.end() && !is_event_stream(reply) &&
+  return std::ranges::find(statuses, grpc::status_of(reply)) != statuses.end() && !is_event_stream(reply) &&
          !has_any(reply, {"Ballast-Degraded", "Content-Range"}) &&
          !has_any(request,
                   {"Range", "If-Match", "If-None-Match", "If-Modified-Since", "If-Unmodified-Since"});
@@ -115,9 +116,12 @@ bool Copy::suits(const http::Head& request, Duration held) const {
 
 std::size_t Copy::bytes_without_body() const {
   constexpr std::size_t allocator_headers = 32;
-  std::size_t bytes = sizeof(Copy) + phrase.capacity() + vary.capacity() + variant.capacity() +
-                      (fields.capacity() * (sizeof(fields.front()) + allocator_headers));
-  for (const auto& [name, value] : fields) bytes += name.size() + value.size();
+  std::size_t bytes =
+      sizeof(Copy) + phrase.capacity() + vary.capacity() + variant.capacity() +
+      ((fields.capacity() + trailers.capacity()) * (sizeof(fields.front()) + allocator_headers));
+  for (const auto* list : {&fields, &trailers}) {
+    for (const auto& [name, value] : *list) bytes += name.size() + value.size();
+  }
   return bytes;
 }
 

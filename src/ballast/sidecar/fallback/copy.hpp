@@ -27,6 +27,7 @@ struct Copy {
   std::optional<std::uint64_t> length{};
   bool has_body = false;
   std::string body{};
+  std::vector<std::pair<std::string, std::string>> trailers{};
 
   /// What its `Age` said when it came.
   Duration first_age{};

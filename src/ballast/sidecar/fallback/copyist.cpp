@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ballast/sidecar/fallback/key.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -35,8 +36,15 @@ void Copyist::add(std::string_view data, Instant now) {
 
 void Copyist::end(http::Fields trailers) {
   if (!copy_) return;
-  if (!trailers.empty()) return give_up(true);
-  if (copy_->has_body) copy_->length = copy_->body.size();
+  if (request_.is_grpc && copy_->has_body) {
+    const Reason reason = reason_for(grpc::status_in(trailers).value_or(500));
+    if (reason != Reason::ok) return give_up(is_healthy(reason));
+    for (const http::Field& field : trailers) copy_->trailers.emplace_back(field.name, field.value);
+  } else if (!trailers.empty()) {
+    return give_up(true);
+  } else if (copy_->has_body) {
+    copy_->length = copy_->body.size();
+  }
   copy_->body.shrink_to_fit();
   const std::size_t bytes = copy_->bytes_without_body() + copy_->body.size();
   room_.release();

@@ -84,6 +84,7 @@ Instant Fallbacks::next_wake() const {
 
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::StaticReply& reply, const Ending& so_far,
                                                 Instant now) {
+  if (!suits(reply, request_)) return std::nullopt;
   answered(stand_in_.emplace(request_, reply, so_far).kind(), now);
   return Step::stand_in;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ballast/http/status.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
@@ -21,6 +22,13 @@ void mark_degraded(http::Head& reply, std::string_view kind, const Ending& failu
   }
 }
 
+bool suits(const config::StaticReply& reply, const Request& request) {
+  return !request.is_grpc || reply.status >= 300 ||
+         std::ranges::none_of(reply.headers, [](const auto& field) {
+           return http::same_token(field.first, "Content-Type") && !grpc::is_own_type(field.second);
+         });
+}
+
 StandIn::StandIn(Request& request, const config::StaticReply& reply, const Ending& failure)
     : caller_{request.caller} {
   http::Head head;
@@ -32,7 +40,14 @@ StandIn::StandIn(Request& request, const config::StaticReply& reply, const Endin
   // A cache would go on serving it after the dependency is back.
   if (head.value_of("Cache-Control").empty())
     head.fields.push_back({.name = "Cache-Control", .value = "no-store"});
-  respond(head, reply.body, failure);
+  if (!request.is_grpc) {
+    respond(head, reply.body, failure);
+    return;
+  }
+  status_ = grpc::status_in(head.fields).value_or(head.status);
+  mark_degraded(head, kind(), failure);
+  grpc::answer(caller_, head.status, head.fields, reply.body);
+  is_finished_ = true;
 }
 
 StandIn::StandIn(Request& request, std::shared_ptr<const Copy> copy, Duration held, const Ending& failure)
@@ -57,6 +72,7 @@ void StandIn::respond(http::Head& head, std::string_view body, const Ending& fai
 
 std::optional<Instant> StandIn::advance(Duration idle_timeout, Instant now) {
   constexpr std::size_t largest_piece = std::size_t{64} * 1024;
+  if (is_finished_) return std::nullopt;
   last_progress_ = std::min(last_progress_, now);
   while (!is_whole() && !caller_.congested()) {
     const std::string_view piece = body_.substr(sent_, largest_piece);
@@ -65,7 +81,11 @@ std::optional<Instant> StandIn::advance(Duration idle_timeout, Instant now) {
     last_progress_ = now;
   }
   if (is_whole()) {
-    caller_.finish({});
+    std::vector<http::Field> trailers;
+    if (copy_) {
+      for (const auto& [name, value] : copy_->trailers) trailers.push_back({.name = name, .value = value});
+    }
+    caller_.finish(trailers);
     return std::nullopt;
   }
   const Instant limit = after(last_progress_, idle_timeout);

@@ -14,6 +14,9 @@ namespace ballast::sidecar {
 /// Says in a reply which `kind` of fallback gave it, and for which failure, in place of any such fields.
 void mark_degraded(http::Head& reply, std::string_view kind, const Ending& failure);
 
+/// A gRPC client could not read a success whose body is declared to be something else.
+[[nodiscard]] bool suits(const config::StaticReply& reply, const Request& request);
+
 /// A reply from memory, which is written only as fast as the caller takes it.
 class StandIn : Pinned {
  public:
@@ -38,6 +41,7 @@ class StandIn : Pinned {
   std::size_t sent_ = 0;
   Instant last_progress_ = never;
   unsigned status_ = 0;
+  bool is_finished_ = false;
 };
 
 }  // namespace ballast::sidecar

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ballast/sidecar/fields.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -18,9 +19,13 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
   if (std::ranges::none_of(fields, is_ours)) return;
 
   context::Facts facts;
+  Duration grpc_timeout = forever;
   for (const http::Field& field : fields) {
     switch (field.known) {
       case http::Known::ballast_timeout: facts.read_timeout(field.value); break;
+      case http::Known::grpc_timeout:
+        grpc_timeout = std::min(grpc_timeout, grpc::read_timeout(field.value).value_or(forever));
+        break;
       case http::Known::ballast_retries: facts.read_retries(field.value); break;
       case http::Known::ballast_priority: facts.read_priority(field.value); break;
       case http::Known::ballast_tie: tie = context::TieValue::read(field.value); break;
@@ -36,7 +41,8 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
 
   retries = facts.retries();
   priority = facts.priority(trusted);
-  stated_deadline = after(now, facts.stated().value_or(forever));
+  has_grpc_timeout = grpc_timeout != forever;
+  stated_deadline = after(now, std::min(facts.stated().value_or(forever), grpc_timeout));
   relayed_deadline = after(now, facts.relayed().value_or(forever));
   Tickets* const tickets = dependency.tickets();
   if (const auto ticket = facts.ticket(); ticket && tickets != nullptr && tickets->issued(*ticket)) {

@@ -28,6 +28,7 @@ struct Inheritance {
   std::optional<std::uint8_t> retries;
   Priority priority = Priority::normal;
   bool trusted = false;
+  bool has_grpc_timeout = false;
   /// The members of the baggage that are not ours.
   std::string baggage;
   std::optional<context::TieValue> tie;

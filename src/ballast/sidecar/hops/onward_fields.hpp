@@ -8,6 +8,7 @@
 #include "ballast/context/tie.hpp"
 #include "ballast/core/pinned.hpp"
 #include "ballast/http/head.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
@@ -15,7 +16,8 @@ namespace ballast::sidecar {
 class OnwardFields : Pinned {
  public:
   explicit OnwardFields(const http::Head& request) {
-    add("Via", request.is_http10 ? "1.0 ballast" : "1.1 ballast");
+    const std::string_view via_http1 = request.is_http10 ? "1.0 ballast" : "1.1 ballast";
+    add("Via", request.is_http2 ? "2 ballast" : via_http1);
   }
 
   /// `values` and `others` must outlive this.
@@ -26,6 +28,7 @@ class OnwardFields : Pinned {
     add_baggage(values.baggage(others, baggage_));
   }
   void add_baggage(std::string_view baggage) { add(context::baggage_field, baggage); }
+  void add_grpc_timeout(Duration left) { add(grpc::timeout_field, grpc_timeout_ = grpc::timeout_text(left)); }
   void add_tie(const context::TieValue& tie) { add(context::tie_field, tie_ = tie.text()); }
 
   [[nodiscard]] http::Fields fields() const { return std::span{fields_}.first(count_); }
@@ -38,10 +41,11 @@ class OnwardFields : Pinned {
     field.value = value;
   }
 
-  std::array<http::Field, 6> fields_;
+  std::array<http::Field, 7> fields_;
   std::size_t count_ = 0;
   std::string baggage_;
   std::string tie_;
+  std::string grpc_timeout_;
 };
 
 }  // namespace ballast::sidecar

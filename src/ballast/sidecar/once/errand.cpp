@@ -1,5 +1,7 @@
 #include "ballast/sidecar/once/errand.hpp"
 
+#include "ballast/sidecar/proxy/grpc.hpp"
+
 namespace ballast::sidecar {
 namespace {
 
@@ -35,6 +37,7 @@ Errand::Errand(net::Watcher& owner, const durable::Message& request, const net::
   head_.method = pop_member(head_.target, ' ');
   head_.fields = fields_of(request.fields);
   head_.remove(http::Known::expect);
+  head_.accepts_trailers = grpc::is_own_type(head_.value_of(http::Known::content_type));
   head_.has_body = !unread_.empty() || !trailers_.empty();
   if (trailers_.empty()) head_.length = unread_.size();
 }

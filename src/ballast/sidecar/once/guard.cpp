@@ -4,6 +4,7 @@
 
 #include "ballast/sidecar/fields.hpp"
 #include "ballast/sidecar/once/durables.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
@@ -148,8 +149,11 @@ void Guard::answered(const http::Head& reply) {
                            reply.find(http::Known::ballast_degraded) == nullptr;
   if (is_sidecars && reply.value_of(http::Known::ballast_executed) != name_of(Executed::no)) return;
   --unanswered_;
-  const std::vector<unsigned>& harmless = rules_.idempotency.not_kept;
-  if (is_sidecars || std::ranges::find(harmless, reply.status) != harmless.end()) --runs_;
+  if (is_sidecars || std::ranges::count(rules_.idempotency.not_kept, grpc::status_of(reply)) > 0) --runs_;
+}
+
+void Guard::answered_in_trailers(unsigned status) {
+  if (runs_ > 0 && std::ranges::count(rules_.idempotency.not_kept, status) > 0) --runs_;
 }
 
 void Guard::conclude(Executed executed, bool reply_was_cut) {

@@ -28,6 +28,7 @@ class Guard final : public Gate, Pinned {
   void add_baggage(std::string& baggage) const override;
   void sending() override;
   void answered(const http::Head& reply) override;
+  void answered_in_trailers(unsigned status) override;
 
   /// The exchange has ended.
   void conclude(Executed executed, bool reply_was_cut);

@@ -19,6 +19,7 @@ HeldWrite::HeldWrite(Proxy& proxy, Route& route, Fallback fallback, const Respon
       peer_{respondent.caller().peer()},
       accepts_trailers_{respondent.caller().request().accepts_trailers},
       is_http10_{respondent.caller().request().is_http10},
+      is_http2_{respondent.caller().request().is_http2},
       origin_{respondent.caller().request().origin},
       respondent_{respondent},
       driver_{&respondent.caller()},
@@ -32,8 +33,9 @@ void HeldWrite::begin() {
   const config::Rules& rules = route_.config.rules;
   guard_.reset();
   errand_.emplace(static_cast<net::Watcher&>(*this), intake_.request, peer_, rules.idempotency.max_body);
-  errand_->request().accepts_trailers = accepts_trailers_;
+  errand_->request().accepts_trailers |= accepts_trailers_;
   errand_->request().is_http10 = is_http10_;
+  errand_->request().is_http2 = is_http2_;
   errand_->request().origin = origin_;
   guard_.emplace(proxy_, rules, intake_.terms, *errand_, intake_.deadline);
   exchange_.emplace(proxy_, route_, *errand_, fallback_, &*guard_);

@@ -72,6 +72,7 @@ class HeldWrite final : net::Watcher, Pinned {
   const net::Ip peer_;
   const bool accepts_trailers_;
   const bool is_http10_;
+  const bool is_http2_;
   const std::optional<http::Origin> origin_;
   std::optional<Respondent> respondent_;
   net::Watcher* driver_;

@@ -22,6 +22,7 @@ void respond_with(http::ServerStream& caller, const durable::Message& reply,
   head.fields = fields_of(reply.fields);
   head.has_body = carries_body(caller, reply);
   if (head.has_body) head.length = length;
+  if (length == 0) head.has_body = false;  // so that a trailers-only reply stays one
   caller.respond(head, extra);
 }
 

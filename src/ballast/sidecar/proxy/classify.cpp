@@ -5,6 +5,7 @@
 #include "ballast/context/tie.hpp"
 #include "ballast/http/retry_after.hpp"
 #include "ballast/sidecar/fields.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/proxy/problem.hpp"
 
 namespace ballast::sidecar {
@@ -40,23 +41,32 @@ Safety safety_of(const http::Head& request, const config::Route& route) {
   return is_idempotent(request.method, false, route.rules) ? Safety::idempotent : Safety::write;
 }
 
+Reason reason_for(unsigned status) {
+  if (status >= 500) return status == 504 ? Reason::timeout : Reason::failed;
+  if (status >= 400) return status == 429 ? Reason::overloaded : Reason::caller_fault;
+  return Reason::ok;
+}
+
 Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
-  if (reply.status < 400) return Outcome::success();
+  const unsigned status = grpc::status_of(reply);
+  if (status < 400) return Outcome::success();
   // It would be the same again, and says nothing of how the dependency is now.
   if (reply.value_of(replayed_field) == "true") return Outcome::caller_fault();
   const std::string_view reason = reply.value_of(http::Known::ballast_reason);
   if (reason == key_in_progress.reason && rules.idempotent == config::Idempotent::keyed)
     return Outcome::in_progress();
 
-  const bool listed = std::ranges::find(rules.retry_statuses, reply.status) != rules.retry_statuses.end();
-  Outcome outcome{.reason = Reason::caller_fault, .transient = listed};
-  if (reply.status == 429) outcome.reason = Reason::overloaded;
-  if (reply.status >= 500) outcome.reason = reply.status == 504 ? Reason::timeout : Reason::failed;
+  const bool listed = std::ranges::find(rules.retry_statuses, status) != rules.retry_statuses.end();
+  Outcome outcome{.reason = reason_for(status), .transient = listed};
   // A sidecar that sheds one priority or tenant is not failing, and must not open the breaker for the rest.
   if (reason == name_of(Reason::bulkhead_full)) outcome.reason = Reason::overloaded;
   outcome.turned_away =
       !reason.empty() && reply.value_of(http::Known::ballast_executed) == name_of(Executed::no);
-  if (const http::Field* wait = listed ? reply.find(http::Known::retry_after) : nullptr) {
+  if (!listed) return outcome;
+  if (const std::optional<Duration> pushback = grpc::pushback_in(reply)) {
+    outcome.transient = *pushback != forever;
+    if (outcome.transient) outcome.retry_after = *pushback;
+  } else if (const http::Field* wait = reply.find(http::Known::retry_after)) {
     outcome.retry_after = http::parse_retry_after(wait->value, std::chrono::system_clock::now());
   }
   return outcome;
@@ -71,7 +81,7 @@ Outcome outcome_of(const http::ClientStream& stream) {
 }
 
 bool is_tie_lost(const http::Head& reply) {
-  return reply.status == 409 && reply.value_of(http::Known::ballast_reason) == context::tie_lost;
+  return grpc::status_of(reply) == 409 && reply.value_of(http::Known::ballast_reason) == context::tie_lost;
 }
 
 bool is_event_stream(const http::Head& reply) {

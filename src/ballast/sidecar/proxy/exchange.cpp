@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/queue/receipt.hpp"
 
 namespace ballast::sidecar {
@@ -37,7 +38,8 @@ Exchange::Exchange(Proxy& proxy, Route& route, http::ServerStream& caller, Fallb
                .door = proxy.dependency(),
                .inherited = {caller, proxy.dependency(), arrived_},
                .upload = {caller, route_.config.rules},
-               .gate = gate},
+               .gate = gate,
+               .is_grpc = grpc::is_call(caller.request())},
       fallback_{fallback} {
   if (gate != nullptr) gate->add_baggage(request_.inherited.baggage);
   if (has_two_tenants(request_.head(), route_)) {
@@ -202,7 +204,7 @@ void Exchange::answer_with(const Problem& problem) {
 /// A reply may say that its request never ran. That is not true of ours if another attempt may have run,
 /// nor if the service behind `inbound` only copied the field from a call of its own.
 void Exchange::pass_on(http::Head& reply) {
-  status_ = reply.status;
+  status_ = grpc::status_of(reply);
   if (ending_.attempts == 1 && !proxy_.dependency().is_inbound()) return;
   for (http::Field& field : reply.fields) {
     if (field.known == http::Known::ballast_executed) field.value = name_of(Executed::maybe);
@@ -212,19 +214,23 @@ void Exchange::pass_on(http::Head& reply) {
 JournalEntry Exchange::entry(Instant now) const {
   const StandIn* reply = stand_in();
   Reason reason = ending_.reason;
+  unsigned status = status_;
   std::uint64_t reply_bytes = reply_bytes_;
   if (relay_) {
+    if (const auto last = relay_->status_in_trailers(); last && *last != status)
+      reason = reason_for(status = *last);
     reason = relay_->cut_by().value_or(reason);
     reply_bytes = relay_->reply_bytes();
   } else if (reply != nullptr) {
     if (!reply->is_whole()) reason = Reason::cancelled;
+    status = reply->status();
     reply_bytes = reply->bytes_sent();
   }
   const std::string_view kind = fallbacks_ ? fallbacks_->kind() : std::string_view{};
   return {.dependency = proxy_.dependency().config().name,
           .route = route_.config.match,
           .request = &caller_.request(),
-          .status = reply != nullptr ? reply->status() : status_,
+          .status = status,
           .reason = own_reason_.empty() ? name_of(reason) : own_reason_,
           .executed = ending_.executed,
           .attempts = ending_.attempts,

@@ -15,13 +15,24 @@ constexpr std::size_t largest_kept_reply = std::size_t{64} * 1024;
 /// If neither queue is busy, this gives the leader's cancellation time to arrive.
 constexpr Duration followers_handicap = std::chrono::milliseconds{2};
 
+constexpr Problem deadline_passed{.status = 504,
+                                  .reason = name_of(Reason::timeout),
+                                  .proxy_error = "http_response_timeout",
+                                  .detail = "The caller's deadline has passed."};
+
+/// A gRPC request never says how long it is, and is nearly always short.
+bool expects_replay(const Request& request) { return request.upload.can_replay_whole() || request.is_grpc; }
+
 CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has_fallback,
                    const Handover& handover) {
   CallTerms terms{.safety = safety,
-                  .may_overlap = request.upload.can_replay_whole(),
+                  .may_overlap = expects_replay(request),
                   .has_fallback = has_fallback,
                   .tenant = tenant_of(request.caller, request.door, route)};
   request.inherited.apply_to(terms);
+  // The timeout of a hop above pauses for a stream even if its caller has a later deadline, which we then
+  // keep.
+  if (request.is_grpc) terms.deadline_pauses |= terms.deadline < request.inherited.stated_deadline;
   if (handover.retries) terms.retries = handover.retries;
   return terms;
 }
@@ -69,6 +80,7 @@ bool Forwarding::advance(Instant now) {
     switch (kind) {
       case Action::Kind::wait:
         if (call_.is_at_gate() && pass_gate(now)) break;
+        if (now >= vigil_ends() && keep_vigil(now)) break;
         return false;
       case Action::Kind::finish: return true;
       case Action::Kind::start_attempt:
@@ -96,10 +108,25 @@ bool Forwarding::pass_gate(Instant now) {
   return state != Gate::State::waiting;
 }
 
+/// Looks at the times that the call does not keep while it is paused. Returns whether it has news.
+bool Forwarding::keep_vigil(Instant now) {
+  if (now >= request_.inherited.stated_deadline) {
+    cancel(deadline_passed, now);
+    return true;
+  }
+  if (vigil_.has_just_lasted(now)) call_.trade_permit();
+  if (!vigil_.has_fallen_silent(now)) return false;
+  for (Leg& leg : legs_) {
+    if (leg) end_attempt(leg, Outcome::timed_out(), now);
+  }
+  vigil_.end();
+  return true;
+}
+
 Instant Forwarding::next_wake() const {
   if (call_.is_at_gate()) return std::min(call_.next_wake(), request_.gate->next_wake());
   if (held_until_ != Instant::min()) return held_until_;
-  return std::min(call_.next_wake(), request_.upload.next_wake());
+  return std::min({call_.next_wake(), request_.upload.next_wake(), vigil_ends()});
 }
 
 void Forwarding::cancel(const Problem& problem, Instant now) {
@@ -110,10 +137,11 @@ void Forwarding::cancel(const Problem& problem, Instant now) {
 void Forwarding::start(std::size_t slot) {
   const AttemptPlan& plan = call_.plan(slot);
   call_.connecting(plan.number);
+  vigil_.end();
   if (answered_) keep_earlier_reply();
 
   using Reuse = http::Pool::Reuse;
-  Reuse reuse = safety_ != Safety::write && request_.upload.can_replay_whole() ? Reuse::any : Reuse::recent;
+  Reuse reuse = safety_ != Safety::write && expects_replay(request_) ? Reuse::any : Reuse::recent;
   if (plan.fresh_connection) reuse = Reuse::none;
   legs_[slot].stream = proxy_.pool(plan.endpoint).open(request_.caller, reuse);
   legs_[slot].attempt = plan.number;
@@ -148,12 +176,16 @@ void Forwarding::tend(std::size_t slot, Instant now) {
       return send_body(slot, now);
     }
     if (!leg.upload.done) send_body(slot, now);
+    if (!leg) return;
     while ((leg.reply = leg.stream->receive()) && leg.reply->status < 200) request_.caller.inform(*leg.reply);
     if (leg.reply) return conclude(slot, now);
     if (leg.stream->state() == State::open) return;
   }
+  end_attempt(leg, outcome_of(*leg.stream), now);
+}
+
+void Forwarding::end_attempt(Leg& leg, const Outcome& outcome, Instant now) {
   request_.upload.stop_waiting(now);
-  const Outcome outcome = outcome_of(*leg.stream);
   note(leg, outcome.reason);
   call_.attempt_ended(leg.attempt, outcome, now);
   leg = {};
@@ -175,6 +207,12 @@ Instant Forwarding::onward_deadline(std::size_t slot, Instant now) const {
                                           : deadline;
 }
 
+/// A gRPC server ends the whole call at its deadline, so what may be a stream is told only the caller's own.
+Instant Forwarding::grpc_deadline(std::size_t slot) const {
+  const Instant stated = request_.inherited.stated_deadline;
+  return route_.config.rules.streaming.value_or(true) ? stated : std::min(stated, call_.plan(slot).deadline);
+}
+
 void Forwarding::send_head(std::size_t slot, Instant now) {
   Leg& leg = legs_[slot];
   const AttemptPlan& plan = call_.plan(slot);
@@ -193,6 +231,9 @@ void Forwarding::send_head(std::size_t slot, Instant now) {
   } else {
     onward.add_baggage(request_.inherited.baggage);
   }
+  if ((request_.inherited.has_grpc_timeout || (request_.is_grpc && rules.propagate)) &&
+      grpc_deadline(slot) != never)
+    onward.add_grpc_timeout(between(now, grpc_deadline(slot)));
   if (plan.is_tied()) {
     const Tie tie = call_.tie(slot);
     onward.add_tie({.id = tie.id,
@@ -205,16 +246,22 @@ void Forwarding::send_head(std::size_t slot, Instant now) {
 
 void Forwarding::send_body(std::size_t slot, Instant now) {
   Leg& leg = legs_[slot];
+  const config::Rules& rules = route_.config.rules;
+  const std::uint64_t sent_before = leg.upload.sent;
   const Upload::Status status = request_.upload.pump(*leg.stream, leg.upload, now);
   if (leg.stream->has_sent()) call_.sent(leg.attempt);
   if (status == Upload::Status::broken) return cancel(malformed_body, now);
   if (status == Upload::Status::too_slow) return cancel(slow_body, now);
+  if (status == Upload::Status::left_behind)
+    return end_attempt(leg, Outcome::refused(Reason::out_of_resources), now);
   leg.stream->flush_soon();
   call_.sent(leg.attempt);
-  if (!request_.head().has_body) return;
+  const bool may_stream = rules.streaming.value_or(request_.is_grpc);
+  if (!request_.head().has_body && !may_stream) return;
 
   if (!request_.upload.can_replay()) call_.forbid_resending();
-  if (status == Upload::Status::starved) {
+  if (may_stream ? vigil_.watch(status, leg.upload.sent != sent_before, rules, now)
+                 : status == Upload::Status::starved) {
     call_.pause(now);
     leg.stub.move_deadline(request_.inherited.stated_deadline);
   } else {

@@ -11,6 +11,7 @@
 #include "ballast/sidecar/proxy/problem.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
 #include "ballast/sidecar/proxy/request.hpp"
+#include "ballast/sidecar/proxy/vigil.hpp"
 
 namespace ballast::sidecar {
 
@@ -53,10 +54,16 @@ class Forwarding final : Waker, Pinned {
 
   void cancel(const Problem& problem, Instant now);
   [[nodiscard]] bool pass_gate(Instant now);
+  [[nodiscard]] Instant vigil_ends() const {
+    return std::min(vigil_.next_wake(), request_.inherited.stated_deadline);
+  }
+  [[nodiscard]] bool keep_vigil(Instant now);
   void start(std::size_t slot);
   void tend(std::size_t slot, Instant now);
+  void end_attempt(Leg& leg, const Outcome& outcome, Instant now);
   [[nodiscard]] bool beats_twin();
   void send_head(std::size_t slot, Instant now);
+  [[nodiscard]] Instant grpc_deadline(std::size_t slot) const;
   void send_body(std::size_t slot, Instant now);
   void conclude(std::size_t slot, Instant now);
   void keep_earlier_reply();
@@ -72,6 +79,7 @@ class Forwarding final : Waker, Pinned {
   Call call_;
   std::optional<Ties::Copy> tie_;  // until the request is sent
   Instant held_until_ = Instant::min();
+  Vigil vigil_;
   std::array<Leg, Call::slots> legs_;
   Leg answered_;  // the last to get a reply, held until it is known whether that goes to the caller
   std::optional<KeptReply> earlier_reply_;

@@ -29,6 +29,8 @@ class Gate {
   // It is told of each attempt.
   virtual void sending() = 0;
   virtual void answered(const http::Head& reply) = 0;
+  /// A gRPC reply had no content, and its trailers say this.
+  virtual void answered_in_trailers(unsigned status) = 0;
 
  protected:
   ~Gate() = default;

@@ -6,6 +6,7 @@
 
 #include "ballast/http/status.hpp"
 #include "ballast/sidecar/fields.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
@@ -41,12 +42,6 @@ Problem problem_for(const http::Rejection& rejection) {
 std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
                    Duration retry_after, http::Fields extra) {
   // In buffers on the stack, because refusing must stay cheap when every call is refused.
-  fmt::memory_buffer body;
-  fmt::format_to(fmt::appender{body},
-                 FMT_COMPILE(R"({{"title":"{}","status":{},"detail":"{}","reason":"{}","executed":"{}"}})"
-                             "\n"),
-                 http::phrase_of(problem.status), problem.status, problem.detail, problem.reason,
-                 name_of(executed));
   fmt::memory_buffer proxy_status;
   fmt::format_to(fmt::appender{proxy_status}, FMT_COMPILE("ballast; error={}"), problem.proxy_error);
   const fmt::format_int seconds{std::chrono::ceil<std::chrono::seconds>(retry_after).count()};
@@ -60,6 +55,17 @@ std::size_t report(http::ServerStream& caller, const Problem& problem, Executed 
   if (retry_after > Duration::zero())
     fields.push_back({.name = "Retry-After", .value = {seconds.data(), seconds.size()}});
   fields.insert(fields.end(), extra.begin(), extra.end());
+  if (grpc::is_call(caller.request())) {
+    grpc::answer(caller, problem.status, {fields.data(), fields.size()}, problem.detail, retry_after);
+    return 0;
+  }
+
+  fmt::memory_buffer body;
+  fmt::format_to(fmt::appender{body},
+                 FMT_COMPILE(R"({{"title":"{}","status":{},"detail":"{}","reason":"{}","executed":"{}"}})"
+                             "\n"),
+                 http::phrase_of(problem.status), problem.status, problem.detail, problem.reason,
+                 name_of(executed));
   http::answer(caller, problem.status, {fields.data(), fields.size()}, {body.data(), body.size()});
   return caller.request().method == "HEAD" ? 0 : body.size();
 }

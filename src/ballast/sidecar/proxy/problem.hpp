@@ -42,8 +42,8 @@ inline constexpr Problem key_in_progress{
 [[nodiscard]] Problem problem_for(Reason reason);
 [[nodiscard]] Problem problem_for(const http::Rejection& rejection);
 
-/// Answers with an `application/problem+json` body and the fields that name the cause. Returns the size
-/// of the body that was sent.
+/// Answers with the fields that name the cause, and an `application/problem+json` body or a gRPC status.
+/// Returns the size of the body that was sent.
 std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
                    Duration retry_after = {}, http::Fields extra = {});
 

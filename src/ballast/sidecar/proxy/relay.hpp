@@ -25,12 +25,16 @@ class Relay : Pinned {
 
   /// Why the reply was cut off, if it was.
   [[nodiscard]] std::optional<Reason> cut_by() const { return cut_by_; }
+  /// What the trailers of a gRPC reply said.
+  [[nodiscard]] std::optional<unsigned> status_in_trailers() const { return status_in_trailers_; }
 
  private:
   // Each returns whether its direction is still intact.
   bool pass_request(Instant now);
   bool pass_reply(Instant now);
 
+  [[nodiscard]] Reason judge_trailers(http::Fields trailers, Instant now);
+  void explain_cut(Reason reason);
   [[nodiscard]] bool request_is_over() const;
   void cut(Reason reason, Instant now);
 
@@ -38,12 +42,15 @@ class Relay : Pinned {
   http::ServerStream& caller_;
   Upload& upload_;
   Call* call_;
+  Gate* gate_;
   Copyist* copyist_;
   Duration idle_timeout_;
   Instant callers_deadline_;
   Instant last_progress_;
   std::uint64_t reply_bytes_ = 0;
   std::optional<Reason> cut_by_;
+  std::optional<unsigned> status_in_trailers_;
+  bool is_grpc_;
   bool reply_done_ = false;
   bool body_withheld_;  // the caller was waiting to be told to continue, and never was
 };

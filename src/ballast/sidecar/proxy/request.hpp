@@ -16,6 +16,7 @@ struct Request {
   Upload upload;
   /// Null unless the request is guarded.
   Gate* gate = nullptr;
+  bool is_grpc = false;
   /// Kept only for a journal.
   std::vector<AttemptNote> trail{};
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ballast/sidecar/proxy/grpc.hpp"
+
 namespace ballast::sidecar {
 namespace {
 
@@ -12,7 +14,10 @@ constexpr Duration continue_after = std::chrono::milliseconds{250};
 
 Upload::Status Upload::pump(http::ClientStream& endpoint, Cursor& cursor, Instant now) {
   if (cursor.done) return Status::done;
-  if (cursor.sent < received_) endpoint.write(std::string_view{kept_}.substr(cursor.sent));
+  if (cursor.sent < received_) {
+    if (!can_replay()) return Status::left_behind;
+    endpoint.write(std::string_view{kept_}.substr(cursor.sent));
+  }
   cursor.sent = received_;
 
   while (!ended_) {
@@ -84,8 +89,9 @@ void Upload::stop_waiting(Instant now) { waited_ += between(std::exchange(starve
 
 Instant Upload::patience_ends() const {
   const double earned_seconds = static_cast<double>(received_) / static_cast<double>(rules_.min_body_rate);
-  const Duration earned =
-      rules_.min_body_rate == 0 ? forever : scaled(std::chrono::seconds{1}, earned_seconds);
+  const bool may_pause =
+      rules_.min_body_rate == 0 || rules_.streaming.value_or(grpc::is_call(caller_.request()));
+  const Duration earned = may_pause ? forever : scaled(std::chrono::seconds{1}, earned_seconds);
   const Duration behind = waited_ - std::min(waited_, earned);
   return after(starved_since_, rules_.idle_timeout - behind);
 }

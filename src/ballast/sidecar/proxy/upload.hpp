@@ -29,6 +29,7 @@ class Upload {
     starved,   ///< The caller has sent no more yet.
     too_slow,  ///< The caller has been starving it for too long.
     broken,
+    left_behind,  ///< Another attempt has read on past what can be kept for this one.
   };
 
   Upload(http::ServerStream& caller, const config::Rules& rules)

@@ -6,6 +6,7 @@
 #include "ballast/sidecar/once/errand.hpp"
 #include "ballast/sidecar/once/respondent.hpp"
 #include "ballast/sidecar/once/write_terms.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/queue/receipt.hpp"
 
 namespace ballast::sidecar {
@@ -161,7 +162,12 @@ Queueing::Phase Queueing::store() {
   }
   dependency_.queue().count(verdict == Verdict::added ? QueueEvent::queued : QueueEvent::repeated);
   const durable::Message receipt = receipt_for(entry);
-  answer_with(request_.caller, receipt, {});
+  if (request_.is_grpc) {
+    grpc::answer(request_.caller, receipt.status, fields_of(receipt.fields),
+                 receipt.status == 202 ? "" : receipt.body);
+  } else {
+    answer_with(request_.caller, receipt, {});
+  }
   answer_ = {.status = receipt.status,
              .bytes = receipt.body.size(),
              .refusal = receipt.status == 202 ? "" : name_of(entry.state)};

@@ -7,6 +7,7 @@
 #include "ballast/sidecar/fields.hpp"
 #include "ballast/sidecar/once/errand.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
+#include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/proxy/problem.hpp"
 
 namespace ballast::sidecar {
@@ -31,17 +32,13 @@ std::string_view sidecars_reason_in(const http::Head& reply) {
   return is_failure && reason.size() <= longest && config::is_word(reason, "-") ? reason : "";
 }
 
-durable::Settlement judge_delivery(const durable::Message& reply, bool repeatable,
-                                   const config::Rules& rules) {
+durable::Settlement judge_delivery(const http::Head& reply, bool repeatable, const config::Rules& rules) {
   using enum durable::EntryState;
-  http::Head head;
-  head.status = reply.status;
-  head.fields = fields_of(reply.fields);
-  const std::string_view said = sidecars_reason_in(head);
+  const std::string_view said = sidecars_reason_in(reply);
   const bool did_nothing = said.empty()
                                ? std::ranges::count(rules.idempotency.not_kept, reply.status) > 0
-                               : head.value_of(http::Known::ballast_executed) == name_of(Executed::no);
-  const Outcome outcome = reply.status == 0 ? Outcome::connection_lost() : outcome_of(head, rules);
+                               : reply.value_of(http::Known::ballast_executed) == name_of(Executed::no);
+  const Outcome outcome = reply.status == 0 ? Outcome::connection_lost() : outcome_of(reply, rules);
   durable::Settlement settlement{.state = waiting,
                                  .executed = did_nothing ? Executed::no : Executed::maybe,
                                  .reason = std::string{said.empty() ? name_of(outcome.reason) : said},
@@ -49,7 +46,7 @@ durable::Settlement judge_delivery(const durable::Message& reply, bool repeatabl
                                  .pause = outcome.retry_after};
   if (said == key_in_progress.reason) return settlement;
 
-  if (reply.status >= 500 && head.value_of(replayed_field) == "true") {
+  if (reply.status >= 500 && reply.value_of(replayed_field) == "true") {
     // Its key would give the same failure for ever.
     settlement.state = undeliverable;
     settlement.reason = name_of(Reason::failed);
@@ -67,11 +64,15 @@ durable::Settlement judge_delivery(const durable::Message& reply, bool repeatabl
 
 durable::Settlement settlement_for(const durable::Message& reply, const durable::Parcel& parcel,
                                    const config::Rules& rules, Random& random) {
-  durable::Settlement settlement = judge_delivery(reply, parcel.repeatable, rules);
+  http::Head head;
+  head.fields = fields_of(reply.fields);
+  std::ranges::copy(fields_of(reply.trailers), std::back_inserter(head.fields));
+  head.status = reply.status == 200 ? grpc::status_in(head.fields).value_or(200) : reply.status;
+  durable::Settlement settlement = judge_delivery(head, parcel.repeatable, rules);
   if (settlement.state == durable::EntryState::delivered) settlement.reply = reply.encode();
   if (settlement.state == durable::EntryState::waiting) {
     settlement.pause = std::max(settlement.pause, pause_after(parcel.attempts, random));
-    settlement.gives_way = reply.status == 500 && parcel.attempts >= attempts_before_giving_way;
+    settlement.gives_way = head.status == 500 && parcel.attempts >= attempts_before_giving_way;
   }
   return settlement;
 }
