@@ -3,11 +3,13 @@
 import json
 import os
 import signal
+import sys
 
 import pytest
 
 from harness import PATIENCE, eventually, free_address
 from harness.leases import IDLER, STUBBORN, Leases
+from servers.server import has_ended
 
 
 @pytest.fixture
@@ -84,7 +86,7 @@ def test_if_the_warden_is_killed_so_is_the_command_and_nothing_else(leases):
     assert run.wait(PATIENCE) == 1 and run.has_no_process_left()
     assert not leases.show()["held"]
     bystander = int((leases.folder / "bystander").read_text())
-    assert "(sleep) S" in open(f"/proc/{bystander}/stat").read()
+    assert not has_ended(bystander)
     os.kill(bystander, signal.SIGKILL)
 
 
@@ -109,6 +111,35 @@ def test_list_and_show(leases):
     assert len(leases.ask("list", "jobs/").stdout.splitlines()) == 2
     unknown = leases.ask("show", "jobs")
     assert (unknown.returncode, unknown.stderr) == (1, "ballast: the store knows no lease `jobs`\n")
+
+
+def test_raising_a_mistyped_name_is_remarked_on(leases):
+    leases.next_token()
+    assert leases.ask("raise", "job", "--above", "5").stderr == ""
+    assert "had no lease `jbo`" in leases.ask("raise", "jbo", "--above", "5").stderr
+
+
+def test_the_command_reads_the_terminal_and_gets_one_signal_for_ctrl_c(leases):
+    counter = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGUSR1})
+print(input().upper(), flush=True)
+for _ in range(2):
+    print(signal.Signals(signal.sigwait({signal.SIGINT, signal.SIGUSR1})).name, flush=True)
+"""
+    (leases.folder / "counter.py").write_text(counter)
+    keyboard, terminal = (leases.enter_context(open(end, "r+b", buffering=0)) for end in os.openpty())
+    # A session's leader takes the first terminal that it opens.
+    on_terminal = ["sh", "-c", 'exec "$@" <"$0"', os.ttyname(terminal.fileno())]
+    run = leases.run(f"exec {sys.executable} counter.py", launcher=on_terminal)
+    keyboard.write(b"typed\n")
+    assert run.line() == "TYPED"
+    run.send_signal(signal.SIGSTOP)  # so that a second signal could not merge with the first
+    keyboard.write(b"\x03")
+    assert run.line() == "SIGINT"
+    run.send_signal(signal.SIGCONT)
+    run.send_signal(signal.SIGUSR1)
+    assert run.line() == "SIGUSR1" and run.finish() == 0
 
 
 @pytest.mark.parametrize("store, arguments, hint", [

@@ -102,8 +102,8 @@ def an_outage_ends_a_short_lease_and_a_restored_store_is_raised(leases, kind):
 @story(Postgres, Etcd)
 def a_lease_outlasts_a_crash_of_its_store(leases, kind):
     server = serve(leases, kind)
-    holder = leases.run(ttl="10s").started()
-    unless_renewed = time.monotonic() + 8
+    holder = leases.run(ttl="8s").started()
+    unless_renewed = time.monotonic() + 6.4
     waiter = leases.run().waiting()
     server.kill()
     server.start()

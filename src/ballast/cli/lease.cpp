@@ -60,6 +60,12 @@ std::unique_ptr<durable::LeaseStore> existing_lease_store(const LeaseOptions& op
   return location ? value_or_throw(durable::open_lease_store(*location)) : nullptr;
 }
 
+std::optional<LeaseRecord> find_lease(durable::LeaseStore& store, const std::string& name) {
+  const std::vector<LeaseRecord> records = value_or_throw(store.list(name));
+  if (records.empty() || records.front().name != name) return std::nullopt;
+  return records.front();
+}
+
 boost::json::value lease_document(const LeaseRecord& record) {
   boost::json::object document{{"name", config::visible(record.name)},
                                {"highest_token", record.highest},
@@ -170,11 +176,9 @@ int show_lease(const LeaseOptions& options) {
   const auto name = parse_lease_name(options.name);
   const auto store = is_usable("NAME", name) ? existing_lease_store(options) : nullptr;
   if (!store) return exit_misuse;
-  const std::vector<LeaseRecord> records = value_or_throw(store->list(*name));
-  if (records.empty() || records.front().name != *name)
-    throw std::runtime_error{"the store knows no lease " + config::shown(*name)};
-  print(options.json ? boost::json::serialize(lease_document(records.front())) + "\n"
-                     : lease_table(std::span{records}.first(1)));
+  const std::optional<LeaseRecord> record = find_lease(*store, *name);
+  if (!record) throw std::runtime_error{"the store knows no lease " + config::shown(*name)};
+  print(options.json ? boost::json::serialize(lease_document(*record)) + "\n" : lease_table({&*record, 1}));
   return exit_fine;
 }
 
@@ -184,6 +188,11 @@ int raise_lease(const LeaseOptions& options) {
   const auto store =
       is_usable("NAME", name) && is_usable("--above", floor) ? existing_lease_store(options) : nullptr;
   if (!store) return exit_misuse;
+  // A snapshot can be older than the lease, so this is no error.
+  if (!find_lease(*store, *name)) {
+    complain(
+        fmt::format("the store had no lease {}; are the name and the store right?", config::shown(*name)));
+  }
   const std::int64_t highest = value_or_throw(store->raise(*name, *floor));
   print(options.json
             ? boost::json::serialize(boost::json::object{{"name", *name}, {"highest_token", highest}}) + "\n"

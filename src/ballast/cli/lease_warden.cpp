@@ -3,6 +3,8 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
+#include <stdexcept>
 #include <system_error>
 #include <thread>
 
@@ -38,6 +40,11 @@ int or_throw(int result) {
 }  // namespace
 
 Warden::Warden(std::vector<std::string> command) : inherited_{descendants()} {
+  std::error_code absent;
+  if (std::filesystem::read_symlink("/proc/self", absent) != std::to_string(::getpid())) {
+    throw std::runtime_error{
+        "/proc does not show this process, so the command could not be stopped; mount it"};
+  }
   const sigset_t passed_on = signals_to_pass_on();
   Program program{.words = std::move(command)};
   ::pthread_sigmask(SIG_BLOCK, &passed_on, &program.blocked_signals);

@@ -33,9 +33,10 @@ Answer<EtcdCluster> EtcdCluster::at(std::string_view location) {
   constexpr auto form = "write etcd://HOST:PORT, or etcds:// for TLS, with commas between the members";
   const bool secure = location.starts_with("etcds://");
   if (!secure && !location.starts_with("etcd://")) return bad_location(form);
-  if (location.contains('@'))
+  if (location.contains('@')) {
     return bad_location(
         "give etcd's credentials in BALLAST_ETCD_USER and BALLAST_ETCD_PASSWORD, not in its URL");
+  }
 
   EtcdCluster cluster{.user = etcd_setting("USER"),
                       .password = etcd_setting("PASSWORD"),

@@ -55,10 +55,10 @@ json::value read_reply(const std::string& member, long status, std::string_view 
   // A method that streams wraps its reply, and may give its error with status 200.
   const json::value* const result = field_of(reply, "result");
   if (status == 200 && field_of(result ? *result : reply, "header")) return result ? *result : reply;
-  if (const json::value* const error = field_of(reply, "error")) {
-    const json::value* const message = field_of(*error, "message");
+  const json::value* const error = field_of(reply, "error");
+  if (const json::value* const message = field_of(error && error->is_object() ? *error : reply, "message")) {
     throw EtcdError{status == 200 ? EtcdError::Kind::unavailable : kind_of_status(status, true),
-                    member + " said " + json::serialize(message ? *message : *error)};
+                    member + " said " + json::serialize(*message)};
   }
   throw EtcdError{
       kind_of_status(status, false),
