@@ -353,10 +353,11 @@ TEST(Load, ReadsFencesAndTokens) {
 }
 
 TEST(Load, ReadsQueues) {
-  for (const std::string item : {"queue", "queue: {}", "queue: on", "queue: "})
+  for (const std::string item : {"queue", "queue: {}", "queue: on", "queue: "}) {
     EXPECT_EQ(
         std::get<QueuedDelivery>(guarded_with("fallback: [static: {}, " + item + "]").fallback.at(1)).max,
         10'000U);
+  }
   const auto queue = std::get<QueuedDelivery>(
       guarded_with("fallback: [queue: {max: 5, max_age: 2d, ttl: 1h}]").fallback.at(0));
   EXPECT_EQ(std::tuple(queue.max, queue.max_age, queue.ttl), std::tuple(5U, 48h, 1h));

@@ -54,9 +54,10 @@ int change_entry(const QueueOptions& options, const EntryChange& change) {
     if (const std::string_view risk = change.risk(entry); !risk.empty() && !options.force)
       refuse(fmt::format("{}. If that is no harm, add --force", risk));
     connection.begin(sql::Access::write);
-    if (!change.make(connection, entry))
+    if (!change.make(connection, entry)) {
       refuse(entry.state == EntryState::delivered ? "has been delivered"
                                                   : "has changed meanwhile; look at it again");
+    }
     connection.commit();
     print(options.json ? entry_changed_json(entry, change.done)
                        : fmt::format("{} is {}.\n", entry.id.hex(), change.done));
@@ -94,9 +95,10 @@ int list_queue(const QueueOptions& options) {
 int show_queued(const QueueOptions& options) {
   return with_entry(options, [&](sql::Connection& /*connection*/, const durable::WholeEntry& found) {
     if (!options.body) return print(options.json ? entry_json(found) : entry_report(found));
-    if (found.entry.state == EntryState::delivered)
+    if (found.entry.state == EntryState::delivered) {
       throw std::runtime_error{found.entry.id.hex() +
                                " has been delivered, and its request is no longer kept"};
+    }
     print(found.message.body);
   });
 }

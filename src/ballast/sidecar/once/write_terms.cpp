@@ -52,9 +52,10 @@ std::expected<durable::KeyUse, Refusal> use_of(std::string key, http::ServerStre
   std::string scope;
   if (!rules.scope.empty()) {
     scope = only_value(request, rules.scope).value_or("");
-    if (scope.empty())
+    if (scope.empty()) {
       return std::unexpected{
           refusal(400, "bad-key", "The header that gives a key its scope is missing, empty or repeated.")};
+    }
     if (names_a_secret(rules.scope) || scope.size() > longest_scope)
       scope = durable::Digest::of({"scope", scope}).hex();
   }
@@ -95,9 +96,10 @@ std::expected<std::optional<std::string>, Refusal> idempotency_key_of(const http
     // What is not one whole quoted string is taken as it stands.
     if (std::string bare; quoted >> std::quoted(bare) && quoted.peek() == EOF) key = std::move(bare);
   }
-  if (key.empty() || key.size() > durable::longest_key)
+  if (key.empty() || key.size() > durable::longest_key) {
     return std::unexpected{
         refusal(400, "bad-key", "A request takes one Idempotency-Key, of 1 to 255 bytes.")};
+  }
   return key;
 }
 

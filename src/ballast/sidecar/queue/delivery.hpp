@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ballast/durable/queue/delivery.hpp"
+#include "ballast/durable/store.hpp"
 #include "ballast/sidecar/once/awaited.hpp"
 #include "ballast/sidecar/once/errand.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
