@@ -34,7 +34,8 @@ std::optional<KeyState> state_for(KeysOptions::Listing listing) {
 
 /// An id comes before a key that looks like one, which can still be named by its own id.
 std::vector<KeyRecord> called(sql::Connection& connection, KeyFilter filter, const std::string& word) {
-  if ((filter.id = durable::Digest::from_hex(word))) {
+  filter.id = durable::Digest::from_hex(word);
+  if (filter.id) {
     if (auto found = durable::list_keys(connection, filter, 1); !found.empty()) return found;
     filter.id.reset();
   }

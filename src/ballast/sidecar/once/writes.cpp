@@ -83,14 +83,16 @@ class GatheredWrite final : public http::Handler {
 
  private:
   std::optional<Refusal> objection(Upload::Status status, Instant now) {
-    if (status == Upload::Status::blocked)
+    if (status == Upload::Status::blocked) {
       return refusal(413, "body-too-large",
                      "The body is larger than idempotency.max_body, so the request was not forwarded.");
+    }
     if (status == Upload::Status::broken) return Refusal{.problem = malformed_body};
     if (status == Upload::Status::too_slow) return Refusal{.problem = slow_body};
-    if (!intake_.room->grow_to(upload_.received()))
+    if (!intake_.room->grow_to(upload_.received())) {
       return refusal(503, name_of(Reason::out_of_resources),
                      "Ballast holds as many bodies of keyed requests as it may.");
+    }
     if (status == Upload::Status::done)
       return intake_.terms.add_body(respondent_.caller().request(), upload_.kept());
     if (now >= inherited_.stated_deadline) return Refusal{.problem = problem_for(Reason::timeout)};
