@@ -36,8 +36,6 @@ def store(request, tmp_path):
     """The URL of an empty store."""
     if request.param == "sqlite":
         yield f"sqlite:{tmp_path / 'store.db'}"
-        return
-    server = request.getfixturevalue("postgres")
-    yield (url := server.fresh_database())
-    # Its hundreds of files are quick to delete only until they have reached the disk.
-    server.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+    else:
+        with request.getfixturevalue("postgres").temporary_database() as url:
+            yield url

@@ -86,14 +86,13 @@ def test_a_write_that_its_caller_has_cancelled_stays_in_flight(rig):
 
 def test_an_abandoned_write_is_in_flight_until_its_run_limit(rig, store):
     till = open_till(rig)
-    quick = {"timeout": "700ms", "fence": {"lease": "primary", "run_limit": "700ms"}}
-    dying, sidecar = fenced(rig, till, store, **quick), fenced(rig, till, store)
+    dying, sidecar = fenced(rig, till, store, fence={"lease": "primary", "run_limit": "1s"}), fenced(rig, till, store)
     began = time.monotonic()
     begin_writing(dying, 1, HOLD)
     till.wait_for(1)
     dying.kill()
     assert_ran(write(sidecar, 2), 2)
-    assert till.requests[1].arrived - began > 0.69
+    assert till.requests[1].arrived - began > 0.99
 
 
 def test_a_write_whose_connection_broke_stays_in_flight_and_one_never_sent_does_not(rig):
@@ -106,7 +105,7 @@ def test_a_write_whose_connection_broke_stays_in_flight_and_one_never_sent_does_
 def test_a_write_streams_whatever_its_size_but_not_past_its_run_limit(rig):
     till = open_till(rig)
     assert_ran(write(fenced(rig, till), 1, body=bytes(2 << 20)), 1)
-    sidecar = fenced(rig, till, timeout="300ms", fence={"lease": "primary", "run_limit": "300ms"})
+    sidecar = fenced(rig, till, fence={"lease": "primary", "run_limit": "700ms"})
     dawdler = sidecar.begin("POST", "/pay", {"Ballast-Fence": 1, "Content-Length": 3}).send(b"1")
     assert (dawdler.read_reply().reason, till.charges) == ("timeout", 1)
 

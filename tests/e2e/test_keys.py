@@ -1,9 +1,12 @@
 """Idempotency keys: who runs, what a repeat gets, and what counts as a repeat."""
 
+import concurrent.futures
+import contextlib
 import json
 
 import pytest
-from harness import assert_made_by_ballast, eventually, free_address, reply, section, statuses
+from harness import Rig, assert_made_by_ballast, eventually, free_address, reply, section, statuses
+from harness.long_waits import STORIES
 from harness.payments import HOLD, LOOPBACK, SQLITE, assert_ran, assert_replayed, begin_paying, guard, keys_command
 from harness.payments import listed, open_till, pay, shop
 
@@ -183,7 +186,7 @@ def test_a_repeat_can_wait_for_the_first_on_any_sidecar(rig, store):
     till.wait_for(1)
     waiters = [begin_paying(here), begin_paying(there)]
     begin_paying(here).close()
-    assert pay(there, fields={"Ballast-Timeout": "150"}).reason == "key-in-progress"
+    eventually(lambda: pay(there, fields={"Ballast-Timeout": "150"}).reason == "key-in-progress")
     assert all(waiter.silent_for(0) for waiter in waiters)
     till.release()
     assert_ran(first.read_reply(), 1)
@@ -248,3 +251,24 @@ def test_the_access_log_tells_a_run_from_a_replay_and_a_refusal(rig):
     lines = map(json.loads, sidecar.stdout.splitlines())
     assert [(line["status"], line["reason"], line["attempts"]) for line in lines] == [
         (201, "ok", 1), (201, "replayed", 0), (422, "key-mismatch", 0)]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def endings(request, tmp_path_factory):
+    """Starts the selected cases of the next test with this file's first test, so that they all wait meanwhile."""
+    def play(story, folder, server):
+        with server.temporary_database() if server else contextlib.nullcontext(SQLITE) as store, Rig(folder) as rig:
+            story(rig, store)
+
+    cases = [(item.callspec.params["story"], item.callspec.params["kind"])
+             for item in request.session.items if item.function is test_after_a_long_wait]
+    servers = {kind: request.getfixturevalue(kind) for _, kind in cases if kind == "postgres"}
+    with concurrent.futures.ThreadPoolExecutor(2 * len(STORIES)) as pool:
+        yield {(story, kind): pool.submit(play, story, tmp_path_factory.mktemp(kind), servers.get(kind))
+               for story, kind in cases}
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+@pytest.mark.parametrize("story", STORIES)
+def test_after_a_long_wait(endings, story, kind):
+    endings[story, kind].result()

@@ -148,7 +148,7 @@ def test_a_mistyped_store_is_refused_and_not_created(rig, postgres):
 
     with contextlib.closing(sqlite3.connect(rig.folder / "other.db")) as database:
         database.execute("CREATE TABLE orders (id)")
-    empty = postgres.fresh_database()
+    empty = rig.enter_context(postgres.temporary_database())
     for url in "sqlite:other.db", empty:
         done = rig.ballast("keys", "list", "--store", url)
         assert (done.returncode, done.stdout) == (1, "") and "none of Ballast's tables" in done.stderr

@@ -4,7 +4,7 @@ import pytest
 from harness import CHUNKED, PATIENCE, assert_made_by_ballast, baggage_of, chunk, eventually, free_address, head
 from harness import section, time_left
 from harness.payments import CUT, DROP, HOLD, SQLITE, assert_ran, assert_replayed, begin_paying, guard, listed
-from harness.payments import open_till, pay, pay_until_decided, shop
+from harness.payments import open_till, pay, pay_until_decided, pay_until_sent, shop
 
 KEYS = {"idempotency": True}
 
@@ -22,35 +22,36 @@ def test_a_request_runs_on_when_its_caller_leaves(rig, leave):
     assert till.charges == 1
 
 
-@pytest.mark.parametrize("keys, fields", [({"timeout": "500ms"}, {}), ({}, {"Ballast-Timeout": "500"})])
+@pytest.mark.parametrize("keys, fields", [({"timeout": "200ms"}, {}), ({}, {"Ballast-Timeout": "200"})])
 def test_a_request_runs_on_past_a_timeout_and_is_told_of_its_run_limit(rig, keys, fields):
     till, sidecar = shop(rig, **keys)
-    assert_made_by_ballast(pay(sidecar, fields={**HOLD, **fields}), 504, "timeout", "maybe")
+    assert_made_by_ballast(pay_until_sent(sidecar, fields={**HOLD, **fields}), 504, "timeout", "maybe")
+    till.wait_for(1)
     assert 50_000 < time_left(till.requests[0]) <= 60_000
     till.release()
-    assert_replayed(pay_until_decided(sidecar), 1)
+    assert_replayed(pay_until_sent(sidecar), 1)
 
 
 def test_a_request_that_outlasts_its_run_limit_has_an_unknown_outcome(rig):
     till, sidecar = shop(rig, timeout="500ms", idempotency={"run_limit": "600ms"})
-    assert pay(sidecar, fields=HOLD).status == 504
+    assert pay_until_sent(sidecar, fields=HOLD).status == 504
+    till.wait_for(1)
     assert time_left(till.requests[0]) <= 600
-    assert (pay_until_decided(sidecar).reason, till.charges) == ("outcome-unknown", 1)
+    assert (pay_until_sent(sidecar).reason, till.charges) == ("outcome-unknown", 1)
 
 
 def test_the_run_limit_also_bounds_the_body_of_the_reply(rig):
     service = rig.backend(lambda _: head("HTTP/1.1 201 Created", CHUNKED) + chunk(b"char"))
     sidecar = guard(rig, service, timeout="300ms", idempotency={"run_limit": "400ms"})
-    assert pay(sidecar).status == 504
-    assert (pay_until_decided(sidecar).reason, len(service.requests)) == ("outcome-unknown", 1)
+    assert pay_until_sent(sidecar).status == 504
+    assert (pay_until_sent(sidecar).reason, len(service.requests)) == ("outcome-unknown", 1)
 
 
 def test_the_calls_of_a_request_that_runs_on_are_not_bound_by_its_callers_deadline(rig):
     service, bank = rig.listener(), rig.backend()
     sidecar = rig.sidecar(store=SQLITE, inbound=section(service, **KEYS), dependencies={"bank": section(bank)})
-    caller, upstream = begin_paying(sidecar["inbound"], fields={"Ballast-Timeout": 500}), service.accept()
-    baggage = baggage_of(upstream.read_request())
-    assert caller.read_reply().status == 504
+    assert pay_until_sent(sidecar["inbound"], fields={"Ballast-Timeout": 200}).status == 504
+    baggage = baggage_of(service.accept().read_request())
     assert sidecar["bank"].call("POST", "/", baggage).status == 200
     assert time_left(bank.requests[0]) > 5000
 

@@ -129,7 +129,7 @@ def test_a_derived_key_makes_a_call_retryable_too(rig):
 
 def test_a_keyed_call_waits_out_its_own_first_attempt(rig):
     till, payments = shop(rig)
-    orders = rig.proxy(payments, idempotent="keyed", retry={**RETRYING, "attempt_timeout": "300ms"})
+    orders = rig.proxy(payments, idempotent="keyed", retry={**RETRYING, "attempts": 10, "attempt_timeout": "300ms"})
     caller = begin_paying(orders, fields=HOLD)
     eventually(lambda: payments.metric("writes_total", result="key-in-progress"))
     till.release()

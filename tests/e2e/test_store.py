@@ -32,18 +32,11 @@ def in_sqlite(path, statement):
         return database.execute(statement).fetchall()
 
 
-@pytest.fixture(scope="module")
-def own_server(tmp_path_factory):
-    with Postgres(tmp_path_factory.mktemp("postgres"), fsync="off") as server:
-        yield server
-
-
 @pytest.fixture
-def fragile(own_server):
+def fragile(tmp_path):
     """A PostgreSQL server that the test may stop."""
-    own_server.start()
-    yield own_server
-    own_server.resume()
+    with Postgres(tmp_path, fsync="off") as server:
+        yield server
 
 
 def test_a_store_must_be_named(rig):
@@ -109,7 +102,7 @@ def test_a_password_in_a_url_is_refused_without_being_repeated(rig):
 
 
 def test_an_outage_refuses_only_guarded_writes_and_ends_by_itself(rig, fragile):
-    url = fragile.fresh_database()
+    url = fragile.url
     till, sidecar = shop(rig, url)
     assert_ran(pay(sidecar, "before"), 1)
     during = begin_paying(sidecar, "during", HOLD)
@@ -136,7 +129,7 @@ def test_an_outage_refuses_only_guarded_writes_and_ends_by_itself(rig, fragile):
 
 
 def test_a_connection_that_was_cut_while_idle_costs_no_request(rig, postgres):
-    url = postgres.fresh_database()
+    url = rig.enter_context(postgres.temporary_database())
     _, sidecar = shop(rig, url)
     pay(sidecar, "before")
     others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
@@ -147,7 +140,7 @@ def test_a_connection_that_was_cut_while_idle_costs_no_request(rig, postgres):
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_a_store_that_hangs_holds_up_no_worker_and_no_caller_past_its_time(rig, request, kind):
     server = request.getfixturevalue("fragile") if kind == "postgres" else None
-    till, sidecar = shop(rig, server.fresh_database() if server else SQLITE)
+    till, sidecar = shop(rig, server.url if server else SQLITE)
     with contextlib.ExitStack() as hang:
         if server:
             server.pause()

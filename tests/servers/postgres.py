@@ -1,11 +1,13 @@
 """A PostgreSQL cluster of its own, with the default durability."""
 
+import contextlib
 import itertools
 import os
 import pwd
 import shutil
 import signal
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,13 @@ class Postgres(Server):
         name = f"fresh_{next(self._numbers)}"
         self.sql(f"CREATE DATABASE {name}")
         return self.url_of(name)
+
+    @contextlib.contextmanager
+    def temporary_database(self) -> Iterator[str]:
+        """Drops it afterwards: its hundreds of files are quick to delete only until they have reached the disk."""
+        url = self.fresh_database()
+        yield url
+        self.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def sql(self, statements: str, url: str | None = None) -> str:
         """Returns the rows, one a line, with | between their columns."""

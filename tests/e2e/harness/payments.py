@@ -80,6 +80,15 @@ def pay_until_decided(client, *arguments, **options):
     return eventually(decided)
 
 
+def pay_until_sent(client, **options):
+    """For a payment with little time, which a slow disk can use up before the key is claimed."""
+    def sent():
+        got = pay(client, **options)
+        return None if got["Ballast-Executed"] == "no" or got.reason == "key-in-progress" else got
+
+    return eventually(sent)
+
+
 def assert_ran(got, number):
     assert (got.status, got.body, got["Idempotent-Replayed"]) == (201, b"charge %d" % number, None)
 

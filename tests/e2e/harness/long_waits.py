@@ -1,12 +1,11 @@
-"""What takes the store ten seconds to notice. The cases wait side by side, each with a rig of its own."""
+"""Tests of keys that wait ten seconds for the store to notice something. test_keys.py runs them in the background."""
 
-import concurrent.futures
 import time
 
-import pytest
-from harness import Rig, assert_made_by_ballast, eventually
-from harness.payments import DROP, HOLD, SQLITE, assert_ran, assert_replayed, begin_paying, guard, keys_command
-from harness.payments import keys_json, listed, pay, pay_until_decided, shop
+from .payments import DROP, HOLD, assert_ran, assert_replayed, begin_paying, guard, keys_command, keys_json, listed
+from .payments import pay, pay_until_decided, shop
+from .program import assert_made_by_ballast
+from .wire import eventually
 
 
 def wait_until_unknown(sidecar, key="k"):
@@ -67,24 +66,6 @@ def a_result_expires_into_the_archive_and_an_unknown_key_stays(rig, store):
     eventually(lambda: time.sleep(0.1) or sidecar.metric("keys_unknown") == 1)
 
 
-CASES = [(story, kind) for kind in ("sqlite", "postgres") for story in (
-    a_dead_owners_key_becomes_unknown_and_a_living_owners_does_not,
-    the_first_result_stands_when_a_paused_owner_comes_back,
-    a_result_expires_into_the_archive_and_an_unknown_key_stays)]
-
-
-@pytest.fixture(scope="module")
-def endings(tmp_path_factory, postgres):
-    def play(story, folder, store):
-        with Rig(folder) as rig:
-            story(rig, store)
-
-    with concurrent.futures.ThreadPoolExecutor(len(CASES)) as pool:
-        yield {(story, kind): pool.submit(play, story, tmp_path_factory.mktemp(kind),
-                                          SQLITE if kind == "sqlite" else postgres.fresh_database())
-               for story, kind in CASES}
-
-
-@pytest.mark.parametrize("story, kind", CASES)
-def test_in_time(endings, story, kind):
-    endings[story, kind].result()
+STORIES = [a_dead_owners_key_becomes_unknown_and_a_living_owners_does_not,
+           the_first_result_stands_when_a_paused_owner_comes_back,
+           a_result_expires_into_the_archive_and_an_unknown_key_stays]
