@@ -1,9 +1,8 @@
 // What every lease store must do. Outages are in tests/e2e/test_lease_faults.py, which can stop the servers.
 
-#include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
-#include <numeric>
 
 #include "ballast/durable/fence.hpp"
 #include "ballast/durable/session.hpp"
@@ -72,9 +71,8 @@ TEST_P(LeaseContract, RivalsGetEachTokenOnceAndNeverOverlap) {
   for (auto& rival : rivals) rival = std::async(std::launch::async, take_turns);
   for (auto& rival : rivals) rival.get();
 
-  std::vector<std::int64_t> in_order(20);
-  std::iota(in_order.begin(), in_order.end(), 1);
-  EXPECT_EQ(tokens, in_order);
+  ASSERT_EQ(tokens.size(), 20);
+  for (std::int64_t next = 1; const std::int64_t token : tokens) EXPECT_EQ(token, next++);
 }
 
 TEST_P(LeaseContract, ListsByPrefixAndKeepsNamesAsTheyAre) {

@@ -56,7 +56,8 @@ TEST(Holder, StandsDownWhileARenewalBlocksAndIgnoresItsAnswer) {
 TEST(Holder, RetriesARenewalThatFailed) {
   std::stop_source retried;
   const Holder holder = holder_at_half_time(8s, {.renew = [&, tries = 0]() mutable -> Answer<bool> {
-                                              if (++tries == 1) return std::unexpected{Failure{"down"}};
+                                              if (++tries == 1)
+                                                return std::unexpected{Failure{.message = "down"}};
                                               return retried.request_stop();
                                             }});
   EXPECT_TRUE(fires(retried.get_token()));
