@@ -27,7 +27,7 @@ def assert_no_sanitizer_report(output: str) -> None:
 async def ballast(*arguments: str | Path) -> str:
     """Runs a command to its end, and returns its output."""
     done = await asyncio.to_thread(subprocess.run, [BALLAST, *arguments], capture_output=True, text=True)
-    assert done.returncode in (0, 1) and done.stdout, done.stderr
+    assert done.returncode == 0, done.stderr
     assert_no_sanitizer_report(done.stderr)
     return done.stdout
 

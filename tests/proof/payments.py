@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 
 from .callers import UNKNOWN, Callers, Payment
-from .faults import Fault, Saboteur, expect
+from .faults import PATIENCE, Fault, Saboteur, expect
 from .fleet import SIZE, Sidecar, ballast, fleet, killed, paused
 from .ledger import Ledger
 from .report import Evidence, Plan, Report
@@ -89,6 +89,9 @@ class Trial:
 
     async def audit(self) -> dict[str, Message]:
         """Kills everything, so that only the store's files remain, and then asks about each payment once more."""
+        async with asyncio.timeout(PATIENCE):
+            while await self.keys("--running"):
+                await asyncio.sleep(0.2)
         async with killed(self.sidecars):
             self.store.crash()
         waiting, answers = iter(self.callers.payments.values()), {}
@@ -99,6 +102,11 @@ class Trial:
 
         await asyncio.gather(*(auditor() for _ in range(AUDITORS)))
         return answers
+
+    async def keys(self, *options: str) -> set[str]:
+        """Without options, those whose outcome is unknown."""
+        listing = await ballast("keys", "list", "--store", self.store.url, "--json", "--limit", "100000", *options)
+        return {key["key"] for key in json.loads(listing)["keys"]}
 
     def evidence(self) -> dict[str, Evidence]:
         done, cut = self.callers.mischief, self.ledger.cut
@@ -122,8 +130,7 @@ async def prove(plan: Plan, folder: Path, store: Store) -> Report:
         payments = trial.callers.payments
         acknowledged = [payment for payment in payments.values() if payment.acknowledgements]
         answers = await trial.audit()
-        listing = json.loads(await ballast("keys", "list", "--store", store.sql_url, "--json", "--limit", "100000"))
-    listed = {key["key"] for key in listing["keys"] if key["state"] == "unknown"}
+        listed = await trial.keys()
     unknown = {name for name, answer in answers.items() if answer.reason == UNKNOWN} | ledger.cut
     report = Report(plan, {
         "payments": len(payments), "sends": trial.callers.seen.total(),
