@@ -5,7 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/ballast-targets.cmake)
 
 set(ballast_asio_needs "Boost 1.81 CONFIG")
 set(ballast_yaml_needs yaml-cpp)
-set(ballast_once_needs SQLite3 PostgreSQL OpenSSL CURL "Boost 1.81 CONFIG COMPONENTS json")
+set(ballast_once_needs SQLite3 OpenSSL "Boost 1.81 CONFIG COMPONENTS json")
 
 foreach(ballast_part IN LISTS ballast_FIND_COMPONENTS)
   set(ballast_lacks "this installation has no component '${ballast_part}'")

@@ -1,5 +1,7 @@
 #include "ballast/durable/session.hpp"
 
+#include <filesystem>
+
 #include "ballast/durable/schema.hpp"
 
 namespace ballast::durable {
@@ -8,9 +10,13 @@ Session::Session(std::string location, Duration patience)
     : location_{std::move(location)}, name_{sql::shown(location_)}, patience_{patience} {}
 
 std::optional<Failure> Session::connect() {
+  // An empty file in its place would let every request run again.
+  if (std::error_code ignored; file_ && !std::filesystem::exists(*file_, ignored))
+    return Failure{.message = name_ + ": the file has gone"};
   try {
     std::unique_ptr<sql::Connection> opened = sql::open(location_, patience_);
     install_schema(*opened);
+    if (opened->dialect() == sql::Dialect::sqlite) file_ = opened->run("PRAGMA database_list").at(0).text(2);
     connection_ = std::move(opened);
     return std::nullopt;
   } catch (const sql::Error& error) {

@@ -30,6 +30,7 @@ class Session {
   const std::string location_;
   const std::string name_;
   const Duration patience_;
+  std::optional<std::string> file_;  // of SQLite, once it has been opened
   std::unique_ptr<sql::Connection> connection_;
 };
 

@@ -11,6 +11,10 @@ constexpr std::size_t most_steps = 65'536;
 
 Instant clock_now() { return std::chrono::steady_clock::now(); }
 
+bool is_result(const Job& job) {
+  return job.until_stored && (job.rank == Rank::complete_key || job.rank == Rank::settle_entry);
+}
+
 /// Moves the first jobs to `taken`, up to about as many as one transaction should write.
 void take_group(std::deque<std::unique_ptr<Job>>& waiting, std::size_t limit,
                 std::vector<std::unique_ptr<Job>>& taken) {
@@ -60,6 +64,7 @@ Store::Status Store::status() const {
 
 void Store::take_step(std::unique_ptr<Job> job) {
   std::unique_lock lock{mutex_};
+  if (is_result(*job)) ++status_.unstored_results;
   const bool full = steps_.size() + owed_.size() >= most_steps && !job->until_stored;
   if (connected_ && !full) {
     steps_.push_back(std::move(job));
@@ -147,6 +152,10 @@ void Store::commit_group(Jobs steps) {
         run_by_kind(connection, order);
       });
   if (beats && !failure) presence_.beat_stored(began);
+  if (!failure) {
+    const std::scoped_lock lock{mutex_};
+    for (const Job* job : order) status_.unstored_results -= is_result(*job) ? 1U : 0U;
+  }
   for (std::unique_ptr<Job>& step : steps) {
     if (!failure) {
       step->succeed();
@@ -160,7 +169,12 @@ void Store::commit_group(Jobs steps) {
 
 /// Apart from new work, so that a step that can never be stored does not fail the rest.
 void Store::retry_owed() {
-  if (!session_.is_connected()) note(session_.connect());
+  if (!session_.is_connected()) {
+    const std::optional<Failure> failure = session_.connect();
+    const Status before = status();
+    // A store that is full or locked takes connections, so only a commit shows that it works again.
+    note(failure || before.owed == 0 ? failure : before.failure);
+  }
   std::unique_lock lock{mutex_};
   for (std::size_t left = owed_.size(); left > 0 && connected_;) {
     Jobs steps;

@@ -37,6 +37,8 @@ class Store : Pinned {
     std::uint64_t failures = 0;
     /// The steps that failed and are still being tried.
     std::size_t owed = 0;
+    /// The results of work that has run which are not stored yet, whether or not they have failed.
+    std::size_t unstored_results = 0;
   };
 
   /// `location` is as for `sql::open`. Returns once it has tried to connect and to install the schema. Throws

@@ -85,9 +85,12 @@ void SpendToken::run(sql::Connection& connection, std::span<SpendToken* const> s
 }
 
 void RestoreToken::run(sql::Connection& connection, std::span<RestoreToken* const> steps) {
-  for (const RestoreToken* step : steps)
-    connection.run("DELETE FROM ballast_spent_tokens WHERE id = $1 AND run = $2",
-                   {id_of(step->token), step->number});
+  for (const RestoreToken* step : steps) {
+    const std::initializer_list<sql::Value> own{id_of(step->token), step->number};
+    // A use whose commit is still under way cannot be seen, but inserting its token waits for it.
+    connection.run("INSERT INTO ballast_spent_tokens VALUES ($1, $2, 0) ON CONFLICT (id) DO NOTHING", own);
+    connection.run("DELETE FROM ballast_spent_tokens WHERE id = $1 AND run = $2", own);
+  }
 }
 
 }  // namespace ballast::durable

@@ -8,6 +8,7 @@
 #include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/path.hpp"
+#include "ballast/sidecar/proxy/classify.hpp"
 
 namespace ballast::sidecar {
 
@@ -32,7 +33,7 @@ Dependency::Dependency(config::Dependency config, Endpoints targets, bool inboun
       inbound_{inbound},
       tickets_{commons.tickets},
       durables_{commons.durables},
-      name_in_store_{std::string{commons.service} + (inbound ? "" : "/" + config_.name)},
+      name_in_store_{sidecar::name_in_store(commons.service, config_.name)},
       lasting_{earlier != nullptr ? earlier->lasting_ : std::make_shared<Lasting>()} {
   const auto policy_of = [this](const config::Rules& rules, std::string name) {
     PolicySettings policy = rules.policy;
@@ -57,6 +58,7 @@ Dependency::Dependency(config::Dependency config, Endpoints targets, bool inboun
     route.path = literal_path(route.path);
     take_over(routes_.emplace_back(std::move(route), std::move(policy), unmatched));
   }
+  guards_some_writes_ = std::ranges::any_of(routes_, &Route::guards_writes);
   if (std::ranges::none_of(routes_, &Route::keeps_copies)) return;
   if (earlier != nullptr && keeps_copies_alike(*this, *earlier)) copies_ = earlier->copies_;
   if (!copies_) copies_ = std::make_shared<StaleStore>(config_.stale_limit);
@@ -91,6 +93,26 @@ Route& Dependency::match(std::string_view method, std::string_view target) {
     if ((route.config.method.empty() || route.config.method == method) && takes(route.config)) return route;
   }
   return routes_.front();
+}
+
+bool Dependency::has_other_guards(const http::Head& request, const Route& chosen) const {
+  const std::string_view path = request.path();
+  if (is_plain_path(path)) return false;
+  const auto guards_of = [&](const Route& route) {
+    static const config::Rules none;
+    const config::Rules& rules =
+        route.guards_writes && !is_read(request, route.config) ? route.config.rules : none;
+    return std::tie(rules.idempotency, rules.fence, rules.one_time_token);
+  };
+  return std::ranges::any_of(
+      std::array{literal_path(path), resolved_path(path)}, [&](const std::string& reading) {
+        const auto listed = routes_ | std::views::drop(1);
+        const auto found = std::ranges::find_if(listed, [&](const Route& route) {
+          return (route.config.method.empty() || route.config.method == request.method) &&
+                 matches(route.config.path, reading);
+        });
+        return guards_of(found != listed.end() ? *found : routes_.front()) != guards_of(chosen);
+      });
 }
 
 }  // namespace ballast::sidecar

@@ -42,6 +42,11 @@ struct Route {
                  {.rate_limit = config.own_rate_limit, .bulkhead = config.own_bulkhead}} {}
 };
 
+/// What a dependency's keys, tokens and queue are filed under in the store.
+[[nodiscard]] inline std::string name_in_store(std::string_view service, const std::string& dependency) {
+  return std::string{service} + (dependency == "inbound" ? "" : "/" + dependency);
+}
+
 /// What all dependencies share, and which outlives them. Either pointer may be null.
 struct Commons {
   std::string_view service;
@@ -68,7 +73,6 @@ class Dependency : Pinned {
   [[nodiscard]] Tickets* tickets() { return tickets_; }
   /// Null if the file names no store.
   [[nodiscard]] Durables* durables() { return durables_; }
-  /// What its keys, tokens and queue are filed under in the store.
   [[nodiscard]] const std::string& name_in_store() const { return name_in_store_; }
   [[nodiscard]] WriteCounts& writes() { return lasting_->writes; }
   [[nodiscard]] QueueTally& queue() { return lasting_->queue; }
@@ -83,6 +87,11 @@ class Dependency : Pinned {
     return config_.routes.empty() ? routes_.front() : match(method, target);
   }
 
+  /// Whether servers that read this target's path differently would run writes that are guarded differently.
+  [[nodiscard]] bool blurs_guards(const http::Head& request, const Route& chosen) const {
+    return guards_some_writes_ && has_other_guards(request, chosen);
+  }
+
  private:
   /// What no setting has a bearing on.
   struct Lasting {
@@ -92,10 +101,12 @@ class Dependency : Pinned {
   };
 
   Route& match(std::string_view method, std::string_view target);
+  [[nodiscard]] bool has_other_guards(const http::Head& request, const Route& chosen) const;
 
   const config::Dependency config_;
   const Endpoints targets_;
   bool inbound_;
+  bool guards_some_writes_ = false;
   Tickets* tickets_;
   Durables* durables_;
   std::string name_in_store_;

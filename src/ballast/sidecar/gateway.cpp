@@ -13,11 +13,6 @@ constexpr Problem no_route{.status = 404,
                            .reason = "no-route",
                            .proxy_error = "destination_not_found",
                            .detail = "No route of the gateway takes this host and path."};
-constexpr Problem unclear_path{
-    .status = 400,
-    .reason = "bad-request",
-    .proxy_error = "http_request_error",
-    .detail = "Servers differ on what this path means, and that decides its route."};
 
 /// Keeps the texts that the rewritten request views.
 struct Routed final : http::Handler {
@@ -27,13 +22,6 @@ struct Routed final : http::Handler {
   std::string target;
   std::unique_ptr<http::Handler> call;
 };
-
-std::string host_of(const http::Head& request) {
-  std::string_view host = request.value_of(http::Known::host);
-  if (host.starts_with('[')) return config::lower_case(host.substr(1, host.find(']') - 1));
-  host = host.substr(0, host.find(':'));
-  return config::lower_case(host.substr(0, host.find_last_not_of('.') + 1));
-}
 
 const config::GatewayRoute* route_for(const config::Gateway& gateway, std::string_view host,
                                       std::string_view path) {

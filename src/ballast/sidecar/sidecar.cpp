@@ -110,7 +110,7 @@ void Sidecar::reload() {
   ReloadCounts& reloads = overview_.reloads;
   watch_.watch({path_});
   try {
-    auto file = reread(path_, overview_.file());
+    auto file = reread(path_, *overview_.generation);
     watch_.add(watched_files(file ? *file : overview_.file()));
     if (!file) throw std::runtime_error{file.error()};
     auto plan = std::make_shared<const Plan>(std::move(*file));

@@ -170,6 +170,10 @@ class Driver final : public Connection {
 
 /// Null if it is malformed. libpq's message is not used, because it quotes the URL.
 std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
+  // libpq would take the rest of such a password for the host or the database, and then show it.
+  const std::string_view user =
+      std::string_view{url}.substr(0, url.rfind('@') + 1).substr(url.contains('@') ? url.find("//") + 2 : 0);
+  if (user.contains(':') && user.find_first_of("/?@") + 1 < user.size()) return nullptr;
   return std::unique_ptr<PQconninfoOption, Free>{PQconninfoParse(url.c_str(), nullptr)};
 }
 
@@ -177,7 +181,9 @@ std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
 
 std::unique_ptr<Connection> open_postgres(const std::string& url, Duration patience) {
   if (!postgres::options_of(url))
-    throw Error{Error::Kind::unusable, "its URL is malformed, or has an unknown option"};
+    throw Error{Error::Kind::unusable,
+                "its URL is malformed or has an unknown option; in a user or password, write / as %2F, ? as "
+                "%3F and @ as %40"};
   return std::make_unique<postgres::Driver>(url, patience);
 }
 

@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <libpq-fe.h>
-
+#include "ballast/sql/libpq.hpp"
 #include "ballast/sql/value.hpp"
 
 // Values as PostgreSQL's protocol carries them.

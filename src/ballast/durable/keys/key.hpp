@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "ballast/core/time.hpp"
@@ -57,6 +58,13 @@ enum class Verdict : std::uint8_t {
   mismatch,
   other_caller,
 };
+
+/// Nothing if `asked` repeats `first`.
+[[nodiscard]] inline std::optional<Verdict> difference_of(const Fingerprint& first,
+                                                          const Fingerprint& asked) {
+  if (first.request != asked.request) return Verdict::mismatch;
+  return first.caller != asked.caller ? std::optional{Verdict::other_caller} : std::nullopt;
+}
 
 struct Finding {
   Verdict verdict = Verdict::absent;

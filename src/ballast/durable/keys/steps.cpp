@@ -26,9 +26,7 @@ std::vector<StoredKey> read_keys(sql::Connection& connection, const auto& steps)
   static const std::string statement =
       "SELECT ballast_keys.id, request, caller, run, expires > 0, expires = 0 AND " +
       std::string{key_is_running} +
-      ", CASE WHEN length(reply) = 0 THEN"
-      " (SELECT large.reply FROM ballast_large_replies AS large WHERE large.id = ballast_keys.id) ELSE reply "
-      "END"
+      ", reply"
       " FROM ballast_keys {and batch} WHERE ballast_keys.id = batch.id";
   std::vector<Digest> ids;
   for (const auto* step : steps) ids.push_back(step->key->use.id);
@@ -55,13 +53,38 @@ StoredKey* row_of(std::vector<StoredKey>& keys, const KeyRun& run) {
   return found == keys.end() ? nullptr : &*found;
 }
 
-Finding judge(const StoredKey* stored, const Fingerprint& asked) {
-  if (stored == nullptr) return {};
-  if (stored->fingerprint.request != asked.request) return {.verdict = Verdict::mismatch};
-  if (stored->fingerprint.caller != asked.caller) return {.verdict = Verdict::other_caller};
-  if (stored->settled) return {.verdict = Verdict::replay, .reply = Message::decode(stored->reply)};
-  return {.verdict = stored->running ? Verdict::in_progress : Verdict::unknown};
-}
+/// Reads replies for one group of steps, but no more of them than it should hold at once.
+class Replays {
+ public:
+  explicit Replays(sql::Connection& connection) : connection_{connection} {}
+
+  Finding judge(const StoredKey* stored, const Fingerprint& asked) {
+    if (stored == nullptr) return {};
+    if (const std::optional<Verdict> difference = difference_of(stored->fingerprint, asked))
+      return {.verdict = *difference};
+    if (!stored->settled) return {.verdict = stored->running ? Verdict::in_progress : Verdict::unknown};
+    if (!stored->reply.empty()) return replay_of(stored->reply);
+    if (room_ == 0) return {.verdict = Verdict::in_progress};  // its caller will ask again
+    const sql::Rows large =
+        connection_.run("SELECT reply FROM ballast_large_replies WHERE id = $1", {stored->id.value()});
+    if (large.empty()) return {};  // it has just expired
+    room_ -= std::min(room_, large[0].text(0).size());
+    return replay_of(large[0].text(0));
+  }
+
+ private:
+  /// A damaged reply must neither fail the other steps nor let its request run again.
+  static Finding replay_of(std::string_view stored) {
+    try {
+      return {.verdict = Verdict::replay, .reply = Message::decode(stored)};
+    } catch (const sql::Error&) {
+      return {.verdict = Verdict::replay, .reply = {.body_lost = true}};
+    }
+  }
+
+  sql::Connection& connection_;
+  std::size_t room_ = std::size_t{32} << 20U;
+};
 
 std::int64_t time_allowed(const KeyRun& run) {
   return sql::in_milliseconds(run.use.rules.run_limit) + sql::in_milliseconds(storing_grace);
@@ -143,6 +166,7 @@ std::vector<CompleteKey*> store_replies(sql::Connection& connection, const std::
 }  // namespace
 
 void ClaimKey::run(sql::Connection& connection, std::span<ClaimKey* const> steps) {
+  Replays replays{connection};
   std::vector<ClaimKey*> undecided{steps.begin(), steps.end()};
   // The row that an insert lost to can be freed or swept before it is read.
   for (int round = 0; round < 3 && !undecided.empty(); ++round) {
@@ -151,7 +175,7 @@ void ClaimKey::run(sql::Connection& connection, std::span<ClaimKey* const> steps
     std::vector<StoredKey> keys = read_keys(connection, undecided);
     for (ClaimKey* step : undecided) {
       StoredKey* const stored = row_of(keys, *step->key);
-      step->result = judge(stored, step->key->use.fingerprint);
+      step->result = replays.judge(stored, step->key->use.fingerprint);
       if (step->result.verdict == Verdict::unknown && step->key->use.rules.rerun)
         step->result = take_over(connection, *step->key, *stored);
     }
@@ -162,7 +186,9 @@ void ClaimKey::run(sql::Connection& connection, std::span<ClaimKey* const> steps
 
 void FindKey::run(sql::Connection& connection, std::span<FindKey* const> steps) {
   std::vector<StoredKey> keys = read_keys(connection, steps);
-  for (FindKey* step : steps) step->result = judge(row_of(keys, *step->key), step->key->use.fingerprint);
+  Replays replays{connection};
+  for (FindKey* step : steps)
+    step->result = replays.judge(row_of(keys, *step->key), step->key->use.fingerprint);
 }
 
 void CompleteKey::run(sql::Connection& connection, std::span<CompleteKey* const> steps) {
@@ -175,13 +201,17 @@ void CompleteKey::run(sql::Connection& connection, std::span<CompleteKey* const>
   std::vector<StoredKey> keys = read_keys(connection, missed);
   for (CompleteKey* step : missed) {
     const StoredKey* stored = row_of(keys, *step->key);
-    Finding finding = judge(stored, step->key->use.fingerprint);
-    if (finding.verdict == Verdict::replay && stored->reply != step->reply)
+    Finding finding = Replays{connection}.judge(stored, step->key->use.fingerprint);
+    if (finding.verdict == Verdict::replay && finding.reply.encode() != step->reply)
       step->result = std::move(finding.reply);
   }
 }
 
 void GiveUpKey::run(sql::Connection& connection, std::span<GiveUpKey* const> steps) {
+  // A claim whose commit is still under way cannot be seen, but inserting its key waits for it.
+  std::vector<GiveUpKey*> unsent{steps.begin(), steps.end()};
+  std::erase_if(unsent, [](const GiveUpKey* step) { return step->perhaps_executed; });
+  insert_keys(connection, std::move(unsent));
   for (const GiveUpKey* step : steps) {
     const std::initializer_list<sql::Value> own{step->key->use.id.value(), step->key->number};
     const bool freed =

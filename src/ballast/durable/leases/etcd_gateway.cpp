@@ -8,10 +8,23 @@
 #include <curl/curl.h>
 #include <openssl/evp.h>
 
+#include "ballast/sql/on_demand.hpp"
+
 namespace ballast::durable {
 namespace {
 
 namespace json = boost::json;
+
+constexpr const char* libcurl = "libcurl.so.4";
+BALLAST_ON_DEMAND(libcurl, curl_easy_cleanup);
+BALLAST_ON_DEMAND(libcurl, curl_easy_getinfo);
+BALLAST_ON_DEMAND(libcurl, curl_easy_init);
+BALLAST_ON_DEMAND(libcurl, curl_easy_perform);
+BALLAST_ON_DEMAND(libcurl, curl_easy_setopt);
+BALLAST_ON_DEMAND(libcurl, curl_easy_strerror);
+BALLAST_ON_DEMAND(libcurl, curl_global_init);
+BALLAST_ON_DEMAND(libcurl, curl_slist_append);
+BALLAST_ON_DEMAND(libcurl, curl_slist_free_all);
 
 constexpr std::size_t longest_reply = std::size_t{64} << 20U;
 
@@ -69,7 +82,7 @@ json::value read_reply(const std::string& member, long status, std::string_view 
 }  // namespace
 
 EtcdGateway::EtcdGateway(EtcdCluster cluster, Duration patience)
-    : cluster_{std::move(cluster)}, curl_{new_curl(), curl_easy_cleanup} {
+    : cluster_{std::move(cluster)}, curl_{new_curl(), curl_easy_cleanup.address()} {
   CURL* const curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_PROXY, "");  // whatever http_proxy and the like say
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -124,7 +137,7 @@ json::value EtcdGateway::post(std::string_view method, const json::value& reques
   const std::unique_ptr<curl_slist, void (*)(curl_slist*)> fields{
       curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"),
                         ("Authorization: " + pass_).c_str()),
-      curl_slist_free_all};
+      curl_slist_free_all.address()};
   std::string reply;
   CURL* const curl = curl_.get();
   curl_easy_setopt(curl, CURLOPT_URL, (member + "/v3/").append(method).c_str());

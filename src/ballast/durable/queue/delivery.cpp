@@ -74,14 +74,16 @@ void TakeEntry::run(sql::Connection& connection, std::span<TakeEntry* const> ste
             .run(
                 "UPDATE ballast_queue SET executed = CASE WHEN owner = 0 THEN executed ELSE 1 END, owner = "
                 "$2, run = $3,"
-                " attempts = attempts + 1 WHERE id = $1 RETURNING sent_key, peer, attempts, repeatable",
+                " attempts = attempts + 1 WHERE id = $1 RETURNING sent_key, peer, attempts, repeatable, "
+                "executed",
                 {id, step->owner, step->number})
             .at(0);
     step->result = {.request = stored_request(connection, id),
                     .key = std::string{row.text(0)},
                     .peer = std::string{row.text(1)},
                     .attempts = row.integer(2),
-                    .repeatable = row.integer(3) != 0};
+                    .repeatable = row.integer(3) != 0,
+                    .executed = row.integer(4) != 0 ? Executed::maybe : Executed::no};
   }
 }
 
@@ -91,6 +93,8 @@ void SettleEntry::run(sql::Connection& connection, std::span<SettleEntry* const>
     if (step->settlement.state == EntryState::delivered) {
       note_delivered(connection, *step);
     } else {
+      if (step->settlement.forbids_repeating)
+        connection.run("UPDATE ballast_queue SET repeatable = 0 WHERE id = $1", {step->id.value()});
       note_failed(connection, *step);
     }
   }

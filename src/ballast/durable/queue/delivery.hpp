@@ -25,6 +25,8 @@ struct Parcel {
   /// This one included.
   std::int64_t attempts = 0;
   bool repeatable = false;
+  /// By the attempts before this one.
+  Executed executed = Executed::no;
 };
 
 /// Gives nothing unless the entry is still due.
@@ -50,6 +52,7 @@ struct Settlement {
   Duration pause{};
   /// If so, it becomes undeliverable rather than hold up a later write to its target.
   bool gives_way = false;
+  bool forbids_repeating = false;
   /// If it was delivered: from `Message::encode`. It takes the place of the request and its credentials.
   std::string reply{};
 };

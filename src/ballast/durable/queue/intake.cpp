@@ -39,8 +39,9 @@ std::map<Digest, Namesake> namesakes_of(sql::Connection& connection, const std::
 }
 
 Enqueue::Result judge_repeat(const Namesake& first, const Fingerprint& asked) {
-  if (first.fingerprint.request != asked.request) return {.verdict = Enqueue::Verdict::mismatch};
-  if (first.fingerprint.caller != asked.caller) return {.verdict = Enqueue::Verdict::other_caller};
+  if (const std::optional<Verdict> difference = difference_of(first.fingerprint, asked))
+    return {.verdict = difference == Verdict::mismatch ? Enqueue::Verdict::mismatch
+                                                       : Enqueue::Verdict::other_caller};
   return {.verdict = Enqueue::Verdict::repeat, .entry = first.entry};
 }
 

@@ -130,6 +130,7 @@ std::optional<Fallbacks::Step> Fallbacks::offer(const config::OtherDependency& o
 std::optional<Fallbacks::Step> Fallbacks::offer(const config::QueuedDelivery& /*queue*/,
                                                 const Ending& /*so_far*/, Instant /*now*/) {
   if (executor_ != nullptr && executor_ != last_failed().proxy) return std::nullopt;
+  if (!may_queue_at(last_failed(), request_)) return std::nullopt;
   return Step::queue;
 }
 

@@ -13,6 +13,11 @@ namespace ballast::sidecar {
 /// Whether any of the route's fallbacks could take this request, if it were never sent.
 [[nodiscard]] bool has_fallback(const http::Head& request, const Route& route, const Handover& handover);
 
+/// What another dependency's queue delivers never comes to the gate of the route that the request arrived on.
+[[nodiscard]] inline bool may_queue_at(const Callee& callee, const Request& request) {
+  return request.gate == nullptr || &callee.proxy->dependency() == &request.door;
+}
+
 /// Seeks an answer to a request whose call has failed: down its route's list, and down the list of each other
 /// dependency that fails it too.
 class Fallbacks : Pinned {
@@ -34,6 +39,7 @@ class Fallbacks : Pinned {
 
   [[nodiscard]] const Callee& callee() const { return callee_; }
   [[nodiscard]] const Callee& last_failed() const { return failures_.back().callee; }
+  [[nodiscard]] const Ending& last_failure() const { return failures_.back().ending; }
   void call_failed(const Ending& ending);
   void call_answered(http::Head& reply, const Ending& so_far, Instant now);
   void answered(std::string_view kind, Instant now);

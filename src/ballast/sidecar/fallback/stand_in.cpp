@@ -6,15 +6,16 @@
 #include <utility>
 
 #include "ballast/http/status.hpp"
+#include "ballast/sidecar/fields.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
 void mark_degraded(http::Head& reply, std::string_view kind, const Ending& failure) {
   const auto marks = std::to_array<http::Field>({
-      {.name = "Ballast-Degraded", .value = kind},
-      {.name = "Ballast-Reason", .value = name_of(failure.reason)},
-      {.name = "Ballast-Executed", .value = name_of(failure.executed)},
+      {.name = degraded_field, .value = kind},
+      {.name = reason_field, .value = name_of(failure.reason)},
+      {.name = executed_field, .value = name_of(failure.executed)},
   });
   for (const http::Field& mark : marks) {
     std::erase_if(reply.fields, [&](const auto& field) { return http::same_token(field.name, mark.name); });

@@ -17,6 +17,13 @@ std::optional<net::Ip> ip_in(std::string_view entry) {
 
 }  // namespace
 
+std::string host_of(const http::Head& request) {
+  std::string_view host = request.value_of(http::Known::host);
+  if (host.starts_with('[')) return config::lower_case(host.substr(1, host.find(']') - 1));
+  host = host.substr(0, host.find(':'));
+  return config::lower_case(host.substr(0, host.find_last_not_of('.') + 1));
+}
+
 net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies) {
   std::vector<std::string_view> chain;
   for (const http::Field& field : caller.request().fields) {

@@ -25,6 +25,9 @@ using Networks = std::optional<std::vector<config::Network>>;
   return is_within(caller.peer(), listener.trust);
 }
 
+/// The request's Host in lower case, without its port.
+[[nodiscard]] std::string host_of(const http::Head& request);
+
 /// Of a trusted caller: the last address in its X-Forwarded-For that is not one of `proxies`. Those before it
 /// are only what that client says.
 [[nodiscard]] net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies);

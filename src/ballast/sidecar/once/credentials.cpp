@@ -7,6 +7,9 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "ballast/config/address.hpp"
+#include "ballast/sidecar/hops/callers.hpp"
+
 namespace ballast::sidecar {
 namespace {
 
@@ -35,6 +38,12 @@ bool says_who_calls(std::string_view name, const config::Idempotency& rules) {
   return has_any(name, secret_words) || has_any(name, identity_words);
 }
 
+/// Empty if the Host only says which machine was reached.
+std::string site_of(const http::Head& request) {
+  const std::string host = host_of(request);
+  return host == "localhost" || config::canonical_ip(host) ? "" : host;
+}
+
 }  // namespace
 
 durable::Digest hash_of_credentials(const http::Head& request, const config::Idempotency& rules,
@@ -48,6 +57,9 @@ durable::Digest hash_of_credentials(const http::Head& request, const config::Ide
   std::ranges::stable_sort(found, {}, [](const auto& field) { return std::string_view{field.first}; });
   std::vector<std::string_view> parts{"credentials", salt.view()};
   for (const auto& [name, value] : found) parts.insert(parts.end(), {name, value});
+  // With nothing else to tell callers apart, two sites on one service must not share replies.
+  const std::string site = parts.size() == 2 && !rules.credentials ? site_of(request) : "";
+  if (!site.empty()) parts.emplace_back(site);
   return durable::Digest::of(parts);
 }
 

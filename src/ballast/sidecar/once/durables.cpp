@@ -1,9 +1,12 @@
 #include "ballast/sidecar/once/durables.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ballast/durable/keys/records.hpp"
+#include "ballast/durable/queue/records.hpp"
 #include "ballast/durable/sweeper.hpp"
+#include "ballast/sidecar/dependency.hpp"
 #include "ballast/sidecar/log.hpp"
 
 namespace ballast::sidecar {
@@ -26,6 +29,27 @@ std::vector<const config::Idempotency*> key_rules_in(const config::File& file) {
   return all;
 }
 
+void warn_of_stranded_requests(durable::Store& store, const config::File& file) {
+  std::set<std::string> delivered;
+  for (const config::Dependency* one : all_dependencies(file)) {
+    if (has_queue(*one)) delivered.insert(name_in_store(file.service, one->name));
+  }
+  store.submit(
+      sql::Access::read,
+      [service = file.service](sql::Connection& connection) {
+        return durable::list_entries(connection, {.state = durable::EntryState::waiting, .service = service},
+                                     1000);
+      },
+      [known = std::move(delivered)](const auto& waiting) mutable {
+        for (const durable::Entry& entry : waiting.value_or(std::vector<durable::Entry>{})) {
+          if (known.insert(entry.queue).second)
+            log_warning(
+                entry.queue +
+                " has queued requests, and no `queue` in this file delivers them; see `ballast queue list`");
+        }
+      });
+}
+
 }  // namespace
 
 Durables::Durables(const config::File& file)
@@ -35,6 +59,7 @@ Durables::Durables(const config::File& file)
     interval = std::clamp<Duration>(rules->ttl, 200ms, interval);
   durable::keep_swept(store_, interval);
   prepare_for(file);
+  warn_of_stranded_requests(store_, file);
 }
 
 void Durables::prepare_for(const config::File& file) {

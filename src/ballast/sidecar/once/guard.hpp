@@ -6,6 +6,7 @@
 #include "ballast/durable/keys/claim.hpp"
 #include "ballast/durable/tokens.hpp"
 #include "ballast/sidecar/once/awaited.hpp"
+#include "ballast/sidecar/once/polling.hpp"
 #include "ballast/sidecar/once/write_terms.hpp"
 #include "ballast/sidecar/proxy/gate.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"

@@ -44,7 +44,7 @@ void HeldWrite::begin() {
 }
 
 std::optional<Instant> HeldWrite::advance(Instant now) {
-  if (respondent_ && respondent_->caller().caller_left()) lose_caller(now);
+  if (phase_ != Phase::flushing && respondent_ && respondent_->caller().caller_left()) lose_caller(now);
   std::optional<Instant> due;
   while (!due) {
     switch (phase_) {
@@ -53,6 +53,9 @@ std::optional<Instant> HeldWrite::advance(Instant now) {
       case Phase::storing: due = await_storing(); break;
       case Phase::freeing: due = await_freeing(); break;
       case Phase::passing: return pass(now);
+      case Phase::flushing:
+        return respondent_->caller().congested() && now < flushed_by_ ? std::optional{flushed_by_}
+                                                                      : std::nullopt;
       case Phase::done: return std::nullopt;
     }
     if (!respondent_ && !runs_on()) end();
@@ -224,8 +227,17 @@ void HeldWrite::lose_caller(Instant now) {
 }
 
 void HeldWrite::replay(durable::Message reply) {
-  if (respondent_) respondent_->replay(std::move(reply));
-  end();
+  if (!respondent_) return end();
+  if (!intake_.room->grow_to(intake_.request.body.size() + reply.body.size())) {
+    return refuse(refusal(
+        503, name_of(Reason::out_of_resources),
+        "The request has run, and Ballast holds as many replies as it may. Send it again with the same key.",
+        Executed::maybe));
+  }
+  respondent_->replay(std::move(reply));
+  if (!respondent_->caller().congested()) return end();
+  flushed_by_ = after(proxy_.loop().now(), route_.config.rules.idle_timeout);
+  phase_ = Phase::flushing;
 }
 
 void HeldWrite::refuse(const Refusal& refusal) {

@@ -38,10 +38,11 @@ class HeldWrite final : net::Watcher, Pinned {
  private:
   enum class Phase : std::uint8_t {
     running,
-    looking,  // for what the key has, when this request has not claimed it
-    storing,  // the reply
-    freeing,  // the key, or leaving its outcome unknown
-    passing,  // a reply that is too large to hold
+    looking,   // for what the key has, when this request has not claimed it
+    storing,   // the reply
+    freeing,   // the key, or leaving its outcome unknown
+    passing,   // a reply that is too large to hold
+    flushing,  // a replay, whose memory counts until its caller has taken it
     done,
   };
 
@@ -83,6 +84,7 @@ class HeldWrite final : net::Watcher, Pinned {
   std::optional<Exchange> exchange_;
   bool waits_for_key_ = false;
   bool unguarded_ = false;
+  Instant flushed_by_ = never;
   bool queued_ = false;  // perhaps
   Polling polling_;
   Awaited<durable::Finding> looking_;

@@ -50,11 +50,12 @@ void Respondent::replay(durable::Message reply) {
   const http::Field mark{.name = replayed_field, .value = "true"};
   if (reply.body_lost) {
     const std::string status = std::to_string(reply.status);
-    return refuse(refusal(410, "reply-not-kept",
-                          "The request with this key has run, but its reply was too large to keep. "
-                          "Ballast-Status has its status.",
-                          Executed::maybe),
-                  std::array{mark, http::Field{.name = "Ballast-Status", .value = status}});
+    return refuse(
+        refusal(410, "reply-not-kept",
+                "The request with this key has run, but its reply was too large to keep, or is damaged. "
+                "Ballast-Status has its status.",
+                Executed::maybe),
+        std::array{mark, http::Field{.name = "Ballast-Status", .value = status}});
   }
   std::erase_if(reply.fields,
                 [](const auto& field) { return http::same_token(field.first, replayed_field); });

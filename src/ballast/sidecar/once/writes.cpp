@@ -18,16 +18,15 @@ class StreamedWrite final : public http::Handler {
         exchange_{proxy, route, respondent.caller(), fallback, &guard_} {}
 
   std::optional<Instant> advance(Instant now) override {
-    const std::optional<Instant> due = exchange_.advance(now);
-    const JournalEntry entry = exchange_.entry(now);
-    // A slow upload pauses the timeout, but must not go on behind the fence's back.
-    const Instant limit = entry.status == 0 ? guard_.fenced_until() : never;
-    if (due && now < limit) return std::min(*due, limit);
+    std::optional<Instant> due = now;
+    if (now < limit()) due = exchange_.advance(now);
+    if (due && now < limit()) return std::min(*due, limit());
 
+    const JournalEntry entry = exchange_.entry(now);
     respondent_.learn(entry);
-    if (!due) guard_.conclude(entry.executed, exchange_.was_cut());
+    guard_.conclude(due ? Executed::maybe : entry.executed, due || exchange_.was_cut());
     if (guard_.may_have_run()) counts_.count("ran");
-    if (due) {
+    if (due && entry.status == 0) {
       respondent_.refuse({.problem = problem_for(Reason::timeout), .executed = Executed::maybe});
     } else if (const std::optional<Refusal>& refused = guard_.refused()) {
       respondent_.refuse(*refused);
@@ -38,6 +37,12 @@ class StreamedWrite final : public http::Handler {
   }
 
  private:
+  /// Neither a slow upload, which pauses the timeout, nor one that is answered early may go on behind the
+  /// fence's back. Only the reply may.
+  [[nodiscard]] Instant limit() const {
+    return exchange_.has_only_its_reply_left() ? never : guard_.fenced_until();
+  }
+
   WriteCounts& counts_;
   Respondent respondent_;
   const WriteTerms terms_;

@@ -84,7 +84,8 @@ bool Exchange::may_fall_back(const Callee& callee) const {
 void Exchange::call(const Callee& callee, Instant now) {
   if (callee.route->queue == nullptr || fallback_ == Fallback::off) [[likely]]
     return forward(callee, now);
-  queueing_ = Queueing::before_call(request_, proxy_.dependency(), callee, now);
+  if (may_queue_at(callee, request_))
+    queueing_ = Queueing::before_call(request_, proxy_.dependency(), callee, now);
   if (!queueing_) return forward(callee, now);
   phase_ = Phase::queueing;
 }
@@ -140,11 +141,14 @@ bool Exchange::fall_back(Instant now) {
   switch (fallbacks_->next(ending_, now)) {
     case Fallbacks::Step::wait: return false;
     case Fallbacks::Step::call: call(fallbacks_->callee(), now); return true;
-    case Fallbacks::Step::queue:
+    case Fallbacks::Step::queue: {
+      Ending failure = ending_;
+      failure.retry_after = fallbacks_->last_failure().retry_after;
       queueing_ =
-          std::make_unique<Queueing>(request_, proxy_.dependency(), fallbacks_->last_failed(), ending_);
+          std::make_unique<Queueing>(request_, proxy_.dependency(), fallbacks_->last_failed(), failure);
       phase_ = Phase::queueing;
       return true;
+    }
     case Fallbacks::Step::stand_in: break;
     case Fallbacks::Step::exhausted: answer_from(fallbacks_->take_first_reply(), now); break;
   }

@@ -27,6 +27,9 @@ class Exchange final : public http::Handler {
   [[nodiscard]] const Ending& ending() const { return ending_; }
   /// What has become of the request so far.
   [[nodiscard]] JournalEntry entry(Instant now) const;
+  [[nodiscard]] bool has_only_its_reply_left() const {
+    return phase_ == Phase::answering && (!relay_ || relay_->has_sent_request());
+  }
   [[nodiscard]] bool was_cut() const { return relay_ && relay_->cut_by(); }
   /// Whether a queue has the request, or may come to.
   [[nodiscard]] bool may_be_queued() const { return queueing_ && queueing_->may_have_it(); }

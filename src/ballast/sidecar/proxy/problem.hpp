@@ -25,6 +25,11 @@ inline constexpr Problem two_tenants{.status = 400,
                                      .reason = "bad-request",
                                      .proxy_error = "http_request_error",
                                      .detail = "The header that names the tenant is repeated."};
+inline constexpr Problem unclear_path{
+    .status = 400,
+    .reason = "bad-request",
+    .proxy_error = "http_request_error",
+    .detail = "Servers differ on what this path means, and that decides its route."};
 inline constexpr Problem slow_body{.status = 408,
                                    .reason = "caller-too-slow",
                                    .proxy_error = "http_request_error",

@@ -56,6 +56,10 @@ std::unique_ptr<http::Handler> Proxy::serve(http::ServerStream& stream) {
 std::unique_ptr<http::Handler> Proxy::start(http::ServerStream& stream, Fallback fallback) {
   const http::Head& request = stream.request();
   Route& route = dependency_.route_for(request.method, request.target);
+  if (dependency_.blurs_guards(request, route)) [[unlikely]] {
+    refuse(stream, unclear_path);
+    return nullptr;
+  }
   if (route.guards_writes && needs_guard(request, route.config))
     return start_write(*this, route, stream, fallback);
   return std::make_unique<Exchange>(*this, route, stream, fallback);

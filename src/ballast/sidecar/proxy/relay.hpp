@@ -21,6 +21,7 @@ class Relay : Pinned {
   /// As a handler's.
   [[nodiscard]] std::optional<Instant> advance(Instant now);
 
+  [[nodiscard]] bool has_sent_request() const { return leg_.upload.done; }
   [[nodiscard]] std::uint64_t reply_bytes() const { return reply_bytes_; }
 
   /// Why the reply was cut off, if it was.

@@ -51,6 +51,17 @@ void Delivery::begin(Instant now) {
   const std::string_view method = pop_member(target, ' ');
   Route& route = proxy_.dependency().route_for(method, target);
   if (route.pipeline.fallback().is_forced_on(now)) return hold_back(name_of(Reason::fallback_forced));
+  // The file may have changed since it was queued.
+  const bool has_own_key = std::ranges::any_of(
+      parcel_.request.fields, [](const auto& field) { return http::same_token(field.first, key_field); });
+  if (parcel_.repeatable && !may_deliver_again(method, route, has_own_key, false)) {
+    parcel_.repeatable = false;
+    if (parcel_.executed == Executed::maybe) {
+      return settle({.state = durable::EntryState::undeliverable,
+                     .executed = Executed::maybe,
+                     .reason = std::string{durable::outcome_unknown}});
+    }
+  }
   send(route, now);
 }
 
@@ -99,6 +110,7 @@ void Delivery::hold_back(std::string_view reason) {
 
 void Delivery::settle(durable::Settlement settlement) {
   Dependency& dependency = proxy_.dependency();
+  settlement.forbids_repeating = parcel_.attempts > 0 && !parcel_.repeatable;
   if (settlement.state == durable::EntryState::delivered) {
     result_ = Result::delivered;
     dependency.queue().count(QueueEvent::delivered);

@@ -8,6 +8,7 @@
 #include "ballast/sidecar/once/write_terms.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/queue/receipt.hpp"
+#include "ballast/sidecar/queue/settlement.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -36,13 +37,6 @@ durable::Message message_to_queue(const Request& request) {
   message.body = request.upload.kept();
   message.trailers = request.upload.trailers();
   return message;
-}
-
-/// Whether our own gate will stop a second execution for as long as the request can wait.
-bool is_gated(const config::Rules& rules, const config::QueuedDelivery& queue) {
-  const config::Idempotency& keys = rules.idempotency;
-  return keys.enabled && keys.on_store_failure == config::Idempotency::OnStoreFailure::closed &&
-         keys.ttl >= queue.max_age;
 }
 
 }  // namespace
@@ -175,7 +169,6 @@ Queueing::Phase Queueing::store() {
 }
 
 durable::Enqueue Queueing::enqueue_step() const {
-  const config::Route& route = callee_.route->config;
   const config::QueuedDelivery& queue = *callee_.route->queue;
   const http::Head& head = request_.head();
   const std::optional<durable::KeyUse>& key = *key_;
@@ -183,8 +176,7 @@ durable::Enqueue Queueing::enqueue_step() const {
   // A route that this request has come through may know it for a write, where this one does not.
   const bool is_known_write = callee_.handover.safety == Safety::write;
   if (is_known_write && &dependency_ != &listener_) message.fields.emplace_back(context::retries_field, "0");
-  const bool repeatable = (key && is_gated(route.rules, queue)) ||
-                          (!is_known_write && is_idempotent(head.method, true, route.rules));
+  const bool repeatable = may_deliver_again(head.method, *callee_.route, key.has_value(), is_known_write);
   const net::Ip peer = listener_.address_of(request_.caller);
   return {.entry = {.id = new_entry_id(listener_),
                     .queue = dependency_.name_in_store(),

@@ -62,6 +62,15 @@ durable::Settlement judge_delivery(const http::Head& reply, bool repeatable, con
 
 }  // namespace
 
+bool may_deliver_again(std::string_view method, const Route& route, bool has_own_key, bool is_known_write) {
+  const config::Idempotency& keys = route.config.rules.idempotency;
+  // Our own gate must stop a second execution for as long as the request can wait.
+  const bool is_gated =
+      has_own_key && keys.enabled && keys.on_store_failure == config::Idempotency::OnStoreFailure::closed &&
+      keys.ttl >= (route.queue != nullptr ? *route.queue : config::QueuedDelivery{}).max_age;
+  return is_gated || (!is_known_write && is_idempotent(method, true, route.config.rules));
+}
+
 durable::Settlement settlement_for(const durable::Message& reply, const durable::Parcel& parcel,
                                    const config::Rules& rules, Random& random) {
   http::Head head;

@@ -1,6 +1,7 @@
 #include "ballast/sidecar/setup/drain.hpp"
 
 #include "ballast/sidecar/log.hpp"
+#include "ballast/sidecar/once/durables.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -23,7 +24,7 @@ Drain::Drain(net::Loop& loop, Crew& crew, std::shared_ptr<const Generation> gene
 }
 
 void Drain::hurry() {
-  if (phase_ != Phase::finishing_calls) close_all();
+  if (phase_ < Phase::finishing_calls) close_all();
 }
 
 void Drain::wake() {
@@ -31,10 +32,13 @@ void Drain::wake() {
   timer_.set(after(now, look_every));
   if (now >= after(after(began_, delay_), generation_->file().drain.limit)) {
     log_warning("`drain.limit` has passed, so the calls that are left are cut off");
+    if (const std::size_t lost = unstored_results(); lost > 0)
+      log_warning(std::to_string(lost) + " replies could not be stored, so their outcomes will be unknown");
     timer_.set(never);
     return loop_.stop();
   }
-  if (phase_ != Phase::finishing_calls && delay_ > Duration::zero() && has_new_calls(now)) last_call_ = now;
+  if (phase_ < Phase::finishing_calls && delay_ > Duration::zero() && has_new_calls(now)) last_call_ = now;
+  if (phase_ == Phase::storing && unstored_results() == 0) loop_.stop();
   if (phase_ == Phase::accepting && now >= after(began_, delay_)) close_to_callers();
   // Nothing says that the service has finished, except that it has stopped calling.
   if (phase_ == Phase::serving_calls && now >= after(last_call_, delay_)) close_all();
@@ -60,7 +64,17 @@ void Drain::close_to_callers() {
 void Drain::close_all() {
   phase_ = Phase::finishing_calls;
   sockets_.clear();
-  crew_.drain([&loop = loop_] { loop.post([&loop] { loop.stop(); }); });
+  crew_.drain([this] {
+    loop_.post([this] {
+      phase_ = Phase::storing;
+      wake();
+    });
+  });
+}
+
+std::size_t Drain::unstored_results() const {
+  Durables* const durables = generation_->dependencies.front()->durables();
+  return durables != nullptr ? durables->store().status().unstored_results : 0;
 }
 
 /// Whether a call to a dependency runs, or has ended since the last look.

@@ -21,11 +21,12 @@ class Drain final : net::Watcher, Pinned {
   void hurry();
 
  private:
-  enum class Phase : std::uint8_t { accepting, finishing_requests, serving_calls, finishing_calls };
+  enum class Phase : std::uint8_t { accepting, finishing_requests, serving_calls, finishing_calls, storing };
 
   void wake() override;
   void close_to_callers();
   void close_all();
+  [[nodiscard]] std::size_t unstored_results() const;
   [[nodiscard]] bool has_new_calls(Instant now);
 
   net::Loop& loop_;

@@ -32,15 +32,32 @@ std::vector<config::Problem> changes_that_need_a_start(const std::string& path, 
   return problems;
 }
 
+/// Their callers were told that they will be delivered.
+void add_stranded_queues(const std::string& path, const Generation& running, const config::File& file,
+                         std::vector<config::Problem>& problems) {
+  for (Dependency& dependency : running.each_dependency()) {
+    const std::string& name = dependency.config().name;
+    const auto delivers = [&](const config::Dependency* one) { return one->name == name && has_queue(*one); };
+    if (!dependency.queue().has_backlog() || std::ranges::any_of(all_dependencies(file), delivers)) continue;
+    problems.push_back(
+        {.file = path,
+         .line = 1,
+         .message = fmt::format("`{}` has queued requests that nothing would deliver; keep its `queue` until "
+                                "they are, or drop them with `ballast queue`",
+                                name)});
+  }
+}
+
 }  // namespace
 
-std::expected<config::File, std::string> reread(const std::string& path, const config::File& running) {
+std::expected<config::File, std::string> reread(const std::string& path, const Generation& running) {
   // Opening a pipe could block for ever.
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     return std::unexpected{path + ": only a regular file can be read again"};
   auto file = config::load(path);
-  const std::vector<config::Problem> problems =
-      file ? changes_that_need_a_start(path, running, *file) : file.error();
+  std::vector<config::Problem> problems =
+      file ? changes_that_need_a_start(path, running.file(), *file) : file.error();
+  if (file) add_stranded_queues(path, running, *file, problems);
   if (problems.empty()) return std::move(*file);
   std::vector<std::string> lines;
   lines.reserve(problems.size());

@@ -4,7 +4,7 @@
 #include <expected>
 #include <string>
 
-#include "ballast/config/model.hpp"
+#include "ballast/sidecar/setup/generation.hpp"
 
 namespace ballast::sidecar {
 
@@ -17,6 +17,6 @@ struct ReloadCounts {
 
 /// The file at `path`, if a process that runs `running` can go on with it. Otherwise a line for each problem.
 [[nodiscard]] std::expected<config::File, std::string> reread(const std::string& path,
-                                                              const config::File& running);
+                                                              const Generation& running);
 
 }  // namespace ballast::sidecar
