@@ -118,7 +118,7 @@ def test_a_large_replay_reaches_a_slow_reader(rig):
     body = bytes(range(256)) * 32_000
     sidecar = guard(rig, rig.backend(answer(201, body)), idempotency={"max_body": "16MiB"})
     assert pay(sidecar).body == body
-    reader = begin_paying(sidecar, fields={"Host": "127.0.0.1"})
+    reader = begin_paying(sidecar)
     eventually(lambda: sidecar.metric("writes_total", result="replayed") == 1)
     assert reader.read_reply().body == body
 
