@@ -1,13 +1,19 @@
 #include "ballast/sidecar/run.hpp"
 
 #include "ballast/cli/commands.hpp"
+#include "ballast/net/tls/pem_file.hpp"
 
 namespace ballast::cli {
 
 int run(const std::string& path) {
   std::optional<config::File> file = load_or_complain(path);
   if (!file) return exit_misuse;
-  sidecar::run(path, std::move(*file));
+  try {
+    sidecar::run(path, std::move(*file));
+  } catch (const net::TlsError& error) {
+    complain(error.what());
+    return exit_misuse;
+  }
   return exit_fine;
 }
 

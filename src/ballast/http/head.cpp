@@ -32,7 +32,7 @@ void Head::clear() {
   method = {};
   target = {};
   phrase = {};
-  is_http10 = is_http2 = false;
+  is_http10 = is_http2 = is_websocket = false;
   status = 0;
   length.reset();
   origin.reset();

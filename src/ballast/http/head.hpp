@@ -41,6 +41,9 @@ class Head : Pinned {
   /// It came in HTTP/1.0, which knows no chunks and no interim replies.
   bool is_http10 = false;
   bool is_http2 = false;
+  /// A request asks to switch to WebSocket, or a 101 agrees. After that, each side's body is all that it
+  /// sends until it closes.
+  bool is_websocket = false;
   std::vector<Field> fields;
   /// The declared length, which a reply to HEAD has without a body.
   std::optional<std::uint64_t> length;
@@ -64,6 +67,9 @@ class Head : Pinned {
   [[nodiscard]] std::string_view value_of(std::string_view name) const;
 
   void remove(Known known);
+
+  /// A reply that another will follow.
+  [[nodiscard]] bool is_interim() const { return status < 200 && !is_websocket; }
 
   /// The target without its query.
   [[nodiscard]] std::string_view path() const { return target.substr(0, target.find('?')); }

@@ -29,7 +29,10 @@ Pool::~Pool() = default;
 Duration Pool::next_lifetime() { return scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))); }
 
 ClientStreamPtr Pool::open(net::Watcher& watcher, Reuse reuse) {
-  if (multiplexer_) return multiplexer_->open(watcher, reuse);
+  return multiplexer_ ? multiplexer_->open(watcher, reuse) : open_http1(watcher, reuse);
+}
+
+ClientStreamPtr Pool::open_http1(net::Watcher& watcher, Reuse reuse) {
   const Instant now = loop_.now();
   // The newest is taken, so that the surplus from a burst stays idle and is closed. If it will not do, it is
   // closed now: the new connection takes its place.

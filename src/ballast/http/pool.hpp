@@ -40,8 +40,14 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
       : Pool{loop, {.host = host, .port = port}, Options{}} {}
   ~Pool();
 
+  [[nodiscard]] bool is_secure() const { return host_.target().tls != nullptr; }
+  /// The server as a Host field names it.
+  [[nodiscard]] std::string_view authority() const { return authority_; }
+
   /// `watcher` is woken whenever the stream may have made progress.
   [[nodiscard]] ClientStreamPtr open(net::Watcher& watcher, Reuse reuse);
+  /// Whatever the pool's protocol.
+  [[nodiscard]] ClientStreamPtr open_http1(net::Watcher& watcher, Reuse reuse);
 
  private:
   struct Idle {

@@ -6,6 +6,7 @@
 
 #include "ballast/http/head.hpp"
 #include "ballast/net/address.hpp"
+#include "ballast/net/failure.hpp"
 #include "ballast/net/tls/certificate.hpp"
 #include "ballast/net/watcher.hpp"
 
@@ -70,7 +71,7 @@ class ClientStream : public Stream {
     connecting,
     open,
     // No reply will come:
-    unreachable,
+    unreachable,  ///< The server has read nothing, even if a part of the request has been sent.
     out_of_resources,
     stale,  ///< A reused connection closed before any byte of a reply.
     lost,
@@ -82,6 +83,9 @@ class ClientStream : public Stream {
   };
 
   [[nodiscard]] virtual State state() const = 0;
+
+  /// Why no reply will come, if more is known than the state says.
+  [[nodiscard]] virtual const net::Failure& failure() const = 0;
 
   /// Starts the request once the stream is open. `finish` must follow even without a body.
   virtual void send(const Head& request, Fields extra) = 0;

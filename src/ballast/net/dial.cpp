@@ -46,7 +46,7 @@ void Dial::try_addresses() {
       return;
     }
   }
-  if (!cause_) cause_ = {.kind = Failure::Kind::unknown_host, .why = "the name has no address"};
+  if (!failure_) failure_ = {.kind = Failure::Kind::unknown_host, .why = "the name has no address"};
   state_ = State::unreachable;
 }
 
@@ -59,7 +59,7 @@ void Dial::give_up_address() {
 }
 
 void Dial::note(int error) {
-  cause_ = {.kind = Failure::Kind::no_connection, .why = uv_strerror(uv_translate_sys_error(error))};
+  failure_ = {.kind = Failure::Kind::no_connection, .why = uv_strerror(uv_translate_sys_error(error))};
 }
 
 void Dial::wake() {
@@ -99,7 +99,7 @@ void Dial::follow_handshake() {
     state_ = State::connected;
     return;
   }
-  cause_ = handshake_->failure();
+  failure_ = handshake_->failure();
   give_up_address();
   state_ = State::unreachable;
 }

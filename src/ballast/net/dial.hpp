@@ -27,8 +27,7 @@ class Dial final : Watcher, Pinned {
   [[nodiscard]] Wire take();
 
   /// Why it is unreachable.
-  [[nodiscard]] const Failure& cause() const { return cause_; }
-  [[nodiscard]] std::string_view failure() const { return cause_.why; }
+  [[nodiscard]] const Failure& failure() const { return failure_; }
 
  private:
   void wake() override;
@@ -47,7 +46,7 @@ class Dial final : Watcher, Pinned {
   std::optional<Poll> poll_;
   std::unique_ptr<Handshake> handshake_;
   State state_ = State::dialling;
-  Failure cause_;
+  Failure failure_;
 };
 
 }  // namespace ballast::net

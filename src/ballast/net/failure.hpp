@@ -17,7 +17,7 @@ struct Failure {
   };
 
   Kind kind = Kind::none;
-  /// Such as "the certificate has expired". Printable ASCII.
+  /// Such as "the certificate has expired". It has no character that a quoted string would escape.
   std::string why{};
 
   explicit operator bool() const { return kind != Kind::none; }

@@ -70,6 +70,7 @@ ballast_layer(sidecar
     setup/reloading.cpp
     setup/sockets.cpp
     setup/takeover.cpp
+    setup/tls.cpp
     shift.cpp
     sidecar.cpp
     worker.cpp

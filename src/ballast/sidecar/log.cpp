@@ -1,5 +1,8 @@
 #include "ballast/sidecar/log.hpp"
 
+#include <map>
+#include <mutex>
+
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -30,6 +33,28 @@ spdlog::logger& logger() {
 void log_info(std::string_view message) { logger().info(message); }
 
 void log_warning(std::string_view message) { logger().warn(message); }
+
+void log_seldom(const std::string& message, std::string_view aside) {
+  struct Hush {
+    Instant until;
+    std::uint64_t left_out = 0;
+  };
+  constexpr std::size_t most_messages = 1024;
+  static std::mutex mutex;
+  static std::map<std::string, Hush> hushes;
+
+  const Instant now = std::chrono::steady_clock::now();
+  const std::scoped_lock lock{mutex};
+  if (hushes.size() > most_messages) hushes.clear();
+  Hush& hush = hushes[message];
+  if (now < hush.until) {
+    ++hush.left_out;
+    return;
+  }
+  const std::string more = hush.left_out == 0 ? "" : fmt::format(" (and {} more times)", hush.left_out);
+  logger().warn("{}{}{}", message, aside, more);
+  hush = {.until = after(now, std::chrono::seconds{10})};
+}
 
 void log_event(const Event& event) {
   if (event.kind == Event::Kind::endpoint_ejected) {

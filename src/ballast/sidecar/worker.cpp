@@ -31,7 +31,8 @@ void Worker::apply(std::shared_ptr<const Generation> generation) {
   const Doors& doors = shift.generation().plan->doors;
   for (auto entrance = entrances_.begin(); entrance != entrances_.end();) {
     const auto one = entrance++;
-    if (!doors.contains(one->first)) retire(one);
+    const auto door = doors.find(one->first);
+    if (door == doors.end() || !door->second.admits_as(one->second->door())) retire(one);
   }
   for (const auto& [address, door] : doors) {
     std::unique_ptr<Entrance>& entrance = entrances_[address];
@@ -43,7 +44,7 @@ void Worker::apply(std::shared_ptr<const Generation> generation) {
 
 void Worker::adopt(net::Descriptor connection, std::string_view door) {
   if (const auto entrance = entrances_.find(door); entrance != entrances_.end())
-    server_->adopt(std::move(connection), *entrance->second);
+    server_->adopt(std::move(connection), *entrance->second, entrance->second->door().tls);
 }
 
 void Worker::close(const std::vector<std::string>& doors, std::function<void()> on_closed) {

@@ -1,5 +1,6 @@
 #include "ballast/http/http1/client_connection.hpp"
 
+#include <utility>
 #include <vector>
 
 namespace ballast::http::http1 {
@@ -10,7 +11,7 @@ ClientConnection::ClientConnection(net::Loop& loop, net::Host& host, std::string
       authority_{authority},
       home_{home},
       retires_{retires},
-      dial_{std::make_unique<net::Dial>(loop, host, static_cast<net::Watcher&>(*this))} {
+      dial_{std::make_unique<net::Dial>(loop, host, static_cast<net::Watcher&>(*this), "http/1.1")} {
   follow_dial();
 }
 
@@ -46,7 +47,10 @@ void ClientConnection::follow_dial() {
       link_ = std::make_unique<Link>(loop_, dial_->take(), static_cast<net::Watcher&>(*this));
       state_ = State::open;
       break;
-    case net::Dial::State::unreachable: state_ = State::unreachable; break;
+    case net::Dial::State::unreachable:
+      state_ = State::unreachable;
+      failure_ = dial_->failure();
+      break;
     case net::Dial::State::out_of_resources: state_ = State::out_of_resources; break;
   }
   dial_.reset();
@@ -54,7 +58,11 @@ void ClientConnection::follow_dial() {
 
 void ClientConnection::send(const Head& request, Fields extra) {
   expected_ = request.method == "HEAD" ? Parser::Expect::reply_to_head : Parser::Expect::reply;
-  const std::string_view own_lines = request.accepts_trailers ? "Connection: TE\r\nTE: trailers\r\n" : "";
+  std::string_view own_lines = request.accepts_trailers ? "Connection: TE\r\nTE: trailers\r\n" : "";
+  if (request.is_websocket) [[unlikely]] {
+    expected_ = Parser::Expect::reply_to_upgrade;
+    own_lines = websocket_lines;
+  }
   if (request.find(Known::host) != nullptr) return link_->writer.request(request, extra, own_lines);
   std::vector<Field> with_host{{.name = "Host", .value = authority_}};
   with_host.insert(with_host.end(), extra.begin(), extra.end());
@@ -63,7 +71,8 @@ void ClientConnection::send(const Head& request, Fields extra) {
 
 void ClientConnection::finish(Fields trailers) {
   link_->writer.finish(trailers);
-  request_done_ = true;
+  // A request ends a second time only if it went on as a WebSocket, whose end is the connection's.
+  if (std::exchange(request_done_, true)) link_->socket.end_output();
 }
 
 bool ClientConnection::stopped_listening() const {
@@ -81,13 +90,26 @@ HeadPtr ClientConnection::receive() {
       if (!answered_ || head->status == 204) head->length.reset();
       return head;
     }
+    if (verdict == Parser::Verdict::fine && head->is_websocket &&
+        expected_ == Parser::Expect::reply_to_upgrade) {
+      link_->reader.read_until_close();
+      return head;
+    }
     if (verdict != Parser::Verdict::incomplete) {
       state_ = State::malformed;
       return nullptr;
     }
   }
-  if (socket.input_ended()) state_ = sent_before_ > 0 && !heard_ ? State::stale : State::lost;
+  if (socket.input_ended()) note_end();
   return nullptr;
+}
+
+void ClientConnection::note_end() {
+  state_ = sent_before_ > 0 && !heard_ ? State::stale : State::lost;
+  const net::TlsSession* tls = link_->socket.tls();
+  if (tls == nullptr || !tls->failure()) return;
+  failure_ = tls->failure();
+  if (tls->was_turned_away()) state_ = State::unreachable;
 }
 
 }  // namespace ballast::http::http1

@@ -44,6 +44,7 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
   void flush_soon() override { link_->socket.flush_soon(); }
   [[nodiscard]] bool congested() const override { return link_->socket.congested(); }
   [[nodiscard]] bool has_sent() const override { return link_ && link_->socket.bytes_sent() > sent_before_; }
+  [[nodiscard]] const net::Failure& failure() const override { return failure_; }
   [[nodiscard]] bool stopped_listening() const override;
 
   HeadPtr receive() override;
@@ -61,6 +62,7 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
   void wake() override;
   void release() override;
   void follow_dial();
+  void note_end();
 
   net::Loop& loop_;
   std::string_view authority_;
@@ -77,6 +79,8 @@ class ClientConnection final : public ClientStream, net::Watcher, Pinned {
   bool request_done_ = false;
   bool heard_ = false;
   bool answered_ = false;
+
+  net::Failure failure_;
 };
 
 }  // namespace ballast::http::http1

@@ -58,6 +58,8 @@ struct Message {
       if (field.known == Known::transfer_encoding) {
         ++codings;
         ends_in_chunked = same_token(member, "chunked");  // Beast ignores what follows the word
+      } else if (field.known == Known::upgrade) {
+        head->is_websocket |= same_token(member, "websocket");
       } else if (field.known == Known::te) {
         head->accepts_trailers |= same_token(member, "trailers");
       } else if (field.known == Known::connection && !same_token(member, "keep-alive") &&
@@ -193,6 +195,11 @@ class Parser::State {
       if (message_.codings > 1) return {.verdict = Verdict::unknown_coding};
     }
     if (const auto length = grammar.content_length()) head.length = *length;
+    if (head.is_websocket) {
+      head.is_websocket = grammar.upgrade() && !head.is_http10 && !head.has_body &&
+                          (IsRequest ? head.method == "GET" : head.status == 101);
+      if (head.is_websocket) head.length.reset();
+    }
     for (const std::string_view option : message_.connection_options) {
       std::erase_if(head.fields, [option](const Field& field) {
         return field.known != Known::host && same_token(field.name, option);

@@ -11,7 +11,7 @@ namespace ballast::http::http1 {
 /// The grammar of HTTP/1 messages, from Beast, whose headers only this class's source includes.
 class Parser : Pinned {
  public:
-  enum class Expect : std::uint8_t { request, reply, reply_to_head };
+  enum class Expect : std::uint8_t { request, reply, reply_to_head, reply_to_upgrade };
   enum class Verdict : std::uint8_t { fine, incomplete, malformed, too_large, unknown_coding };
 
   struct Step {

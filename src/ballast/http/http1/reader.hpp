@@ -17,6 +17,12 @@ class Reader {
   [[nodiscard]] Parser::Verdict read_head(Parser::Expect expect, Head& head);
   [[nodiscard]] Piece read_body();
 
+  /// Takes all that follows the last head for its body.
+  void read_until_close() {
+    body_ = Body::until_close;
+    framing_.keep_alive = false;
+  }
+
   /// Lets go of what the last piece pointed into.
   void release();
 

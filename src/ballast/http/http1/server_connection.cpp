@@ -169,6 +169,11 @@ void ServerConnection::inform(const Head& interim) {
 }
 
 void ServerConnection::respond(const Head& reply, Fields extra) {
+  if (reply.is_websocket) [[unlikely]] {
+    closing_ = upgraded_ = true;
+    reader_.read_until_close();
+    return writer_.reply(reply, extra, websocket_lines, false);
+  }
   const bool old_client = request_->is_http10;
   reply_ends_with_close_ = old_client && reply.has_body && !reply.length;
   // Until all of it has left, no way of closing may pass for its end.

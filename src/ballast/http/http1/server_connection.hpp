@@ -28,7 +28,9 @@ class ServerConnection final : public ServerStream, public Connection {
   }
   [[nodiscard]] const net::Certificate* certificate() const override { return socket_.certificate(); }
   Piece read() override;
-  [[nodiscard]] bool caller_left() const override { return socket_.peer_closed() || socket_.broken(); }
+  [[nodiscard]] bool caller_left() const override {
+    return (socket_.peer_closed() && !upgraded_) || socket_.broken();
+  }
   [[nodiscard]] bool awaits_continue() const override { return awaits_continue_ && socket_.input().empty(); }
 
   void inform(const Head& interim) override;
@@ -81,6 +83,7 @@ class ServerConnection final : public ServerStream, public Connection {
   bool closing_ = false;
   bool awaits_continue_ = false;
   bool replied_ = false;
+  bool upgraded_ = false;  // to WebSocket, on which a caller may close its own side and listen on
   bool reply_ends_with_close_ = false;
 };
 

@@ -8,6 +8,9 @@
 
 namespace ballast::http::http1 {
 
+/// How both heads of a WebSocket handshake speak of their connection.
+inline constexpr std::string_view websocket_lines = "Connection: Upgrade\r\nUpgrade: websocket\r\n";
+
 /// Writes one message after another to a socket.
 class Writer {
  public:

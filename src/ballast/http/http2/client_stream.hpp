@@ -22,9 +22,13 @@ class ClientStream final : public http::ClientStream, public Channel, public Lin
   void open_on(ClientConnection& connection);
   /// Ends its wait for a connection, and tells its watcher.
   void stop_waiting();
-  void fail(State state) { state_ = state; }
+  void fail(State state, const net::Failure& failure) {
+    state_ = state;
+    failure_ = failure;
+  }
 
   [[nodiscard]] State state() const override { return state_; }
+  [[nodiscard]] const net::Failure& failure() const override { return failure_; }
   void send(const Head& request, Fields extra) override;
   void write(std::string_view data) override { put(data); }
   void finish(Fields trailers) override { end(trailers); }
@@ -48,6 +52,7 @@ class ClientStream final : public http::ClientStream, public Channel, public Lin
   std::uint64_t sent_before_ = 0;
   std::vector<HeadPtr> interims_;
   HeadPtr reply_;
+  net::Failure failure_;
   Pool::Reuse reuse_;
   State state_ = State::connecting;
   bool is_reused_ = false;

@@ -10,6 +10,11 @@ namespace {
 
 constexpr Duration longest_opening = std::chrono::seconds{10};
 
+net::Failure failure_to_greet(const net::Socket& socket) {
+  if (socket.tls() != nullptr && socket.tls()->failure()) return socket.tls()->failure();
+  return {.kind = net::Failure::Kind::no_connection, .why = "the server did not begin HTTP/2"};
+}
+
 }  // namespace
 
 Multiplexer::Multiplexer(net::Loop& loop, net::Host& host, std::string_view authority,
@@ -63,7 +68,8 @@ bool Multiplexer::follow(Opening& opening, Instant now) {
     connections_.push_back(std::move(connection));
   } else {
     const bool lacks = dial && dial->state() == Dialled::out_of_resources;
-    fail_waiting(lacks ? ClientStream::State::out_of_resources : ClientStream::State::unreachable);
+    fail_waiting(lacks ? ClientStream::State::out_of_resources : ClientStream::State::unreachable,
+                 dial ? dial->failure() : failure_to_greet(connection->socket()));
   }
   return true;
 }
@@ -83,9 +89,9 @@ void Multiplexer::dial_enough(Instant now) {
   }
 }
 
-void Multiplexer::fail_waiting(ClientStream::State state) {
+void Multiplexer::fail_waiting(ClientStream::State state, const net::Failure& failure) {
   while (!waiting_.empty()) {
-    waiting_.front().fail(state);
+    waiting_.front().fail(state, failure);
     waiting_.front().stop_waiting();
   }
 }

@@ -35,7 +35,7 @@ class Multiplexer final : net::Watcher, Pinned {
   bool follow(Opening& opening, Instant now);
   void dial_enough(Instant now);
   [[nodiscard]] bool place(ClientStream& stream, Instant now);
-  void fail_waiting(ClientStream::State state);
+  void fail_waiting(ClientStream::State state, const net::Failure& failure);
 
   net::Loop& loop_;
   net::Host& host_;

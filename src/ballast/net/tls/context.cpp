@@ -95,12 +95,14 @@ SSL_TICKET_RETURN judge_ticket(SSL* /*session*/, SSL_SESSION* ticket, const unsi
 }  // namespace
 
 TlsServer::TlsServer(Options options)
-    : options_{std::move(options)}, context_{make_context(TLS_server_method())} {
+    : options_{std::move(options)},
+      client_ca_{"client CA file", options_.client_ca},
+      context_{make_context(TLS_server_method())} {
   SSL_CTX* context = context_.get();
   const PemFile certificate{"certificate file", options_.certificate};
   present(context, certificate, {"key file", options_.key});
-  if (const PemFile client_ca{"client CA file", options_.client_ca}) {
-    const std::vector<Owned<X509>> authorities = client_ca.certificates();
+  if (client_ca_) {
+    const std::vector<Owned<X509>> authorities = client_ca_.certificates();
     trust(context, authorities);
     for (const Owned<X509>& authority : authorities) SSL_CTX_add_client_CA(context, authority.get());
     const int insistence = options_.requires_certificate ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0;

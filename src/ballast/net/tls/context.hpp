@@ -34,8 +34,15 @@ class TlsServer : Pinned {
   [[nodiscard]] std::unique_ptr<TlsSession> open_session() const;
   void report(const Ip& client, std::string_view why) const;
 
+  /// Whether it asks no more of a client than `other` does.
+  [[nodiscard]] bool admits_as(const TlsServer& other) const {
+    return !client_ca_ || (client_ca_ == other.client_ca_ &&
+                           options_.requires_certificate == other.options_.requires_certificate);
+  }
+
  private:
   Options options_;
+  PemFile client_ca_;
   Owned<SSL_CTX> context_;
 };
 

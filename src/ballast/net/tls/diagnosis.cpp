@@ -1,5 +1,6 @@
 #include "ballast/net/tls/diagnosis.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include <openssl/err.h>
@@ -16,10 +17,17 @@ int alert_in(unsigned long error) {
   return alert <= UINT8_MAX ? alert : -1;
 }
 
+std::string quotable(std::string_view name) {
+  std::string text{name};
+  const auto needs_escape = [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; };
+  std::ranges::replace_if(text, needs_escape, '?');
+  return text;
+}
+
 std::string fault_of_certificate(long verdict, std::string_view server_name) {
   switch (verdict) {
     case X509_V_ERR_HOSTNAME_MISMATCH:
-    case X509_V_ERR_IP_ADDRESS_MISMATCH: return "is not for the name " + std::string{server_name};
+    case X509_V_ERR_IP_ADDRESS_MISMATCH: return "is not for the name " + quotable(server_name);
     case X509_V_ERR_CERT_HAS_EXPIRED: return "has expired";
     case X509_V_ERR_CERT_NOT_YET_VALID: return "is not valid yet";
     case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT: return "is self-signed, and not from a trusted CA";
@@ -57,7 +65,7 @@ Failure diagnose(const SSL& session, std::string_view server_name) {
   if (reason == SSL_R_HTTP_REQUEST || reason == SSL_R_WRONG_VERSION_NUMBER) {
     return {tls_protocol, peer + " does not speak TLS"};
   }
-  return {tls_protocol, "TLS with " + peer + " failed: " + words};
+  return {tls_protocol, "OpenSSL reports: " + quotable(words)};
 }
 
 bool is_refusal_of_certificate(unsigned long error) {

@@ -35,7 +35,7 @@ void append_part(std::string& key, std::string_view part) {
 
 std::optional<StaleKey> stale_key_of(const Request& request, const Route& route) {
   const std::optional<std::string_view> body = request.upload.whole();
-  if (!body) return std::nullopt;
+  if (!body || request.head().is_websocket) return std::nullopt;
   const http::Head& head = request.head();
   const config::Rules& rules = route.config.rules;
 
@@ -43,6 +43,8 @@ std::optional<StaleKey> stale_key_of(const Request& request, const Route& route)
   append_part(key.asker, head.method);
   append_part(key.asker,
               rules.policy.per() == "address" ? net::to_string(request.door.address_of(request.caller)) : "");
+  const net::Certificate* certificate = request.caller.certificate();
+  append_part(key.asker, certificate != nullptr ? certificate->fingerprint : "");
   if (!is_among("baggage", rules.stale_ignores)) append_part(key.asker, request.inherited.baggage);
   append_part(key.asker, *body);
 

@@ -12,7 +12,7 @@
 
 namespace ballast::sidecar {
 
-/// Nothing unless the request's whole body is at hand.
+/// Nothing unless the request's whole body is at hand, which that of a WebSocket never is.
 [[nodiscard]] std::optional<StaleKey> stale_key_of(const Request& request, const Route& route);
 
 /// What the request says in the fields that a reply's `Vary` lists.

@@ -17,6 +17,15 @@ std::optional<net::Ip> ip_in(std::string_view entry) {
 
 }  // namespace
 
+bool is_certified_as(const http::ServerStream& caller, const std::vector<std::string>& names) {
+  const net::Certificate* certificate = caller.certificate();
+  const auto same_name = [](std::string_view one, std::string_view other) {
+    return one.contains(':') ? one == other : http::same_token(one, other);  // case counts in a URI
+  };
+  return certificate != nullptr &&
+         std::ranges::find_first_of(names, certificate->names, same_name) != names.end();
+}
+
 net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies) {
   std::vector<std::string_view> chain;
   for (const http::Field& field : caller.request().fields) {

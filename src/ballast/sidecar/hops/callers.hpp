@@ -20,9 +20,13 @@ using Networks = std::optional<std::vector<config::Network>>;
          std::ranges::any_of(*networks, [&](const config::Network& one) { return one.contains(address); });
 }
 
+/// Whether the caller's certificate has one of these names.
+[[nodiscard]] bool is_certified_as(const http::ServerStream& caller, const std::vector<std::string>& names);
+
 /// Whether the `trust` of a dependency or a gateway names the caller.
 [[nodiscard]] bool is_among_trusted(http::ServerStream& caller, const auto& listener) {
-  return is_within(caller.peer(), listener.trust);
+  return is_within(caller.peer(), listener.trust) ||
+         (!listener.trusted_names.empty() && is_certified_as(caller, listener.trusted_names));
 }
 
 /// Of a trusted caller: the last address in its X-Forwarded-For that is not one of `proxies`. Those before it

@@ -37,10 +37,10 @@ bool says_who_calls(std::string_view name, const config::Idempotency& rules) {
 
 }  // namespace
 
-durable::Digest hash_of_credentials(const http::Head& request, const config::Idempotency& rules,
+durable::Digest hash_of_credentials(http::ServerStream& caller, const config::Idempotency& rules,
                                     const durable::Digest& salt) {
   std::vector<std::pair<std::string, std::string_view>> found;
-  for (const http::Field& field : request.fields) {
+  for (const http::Field& field : caller.request().fields) {
     std::string name = in_lower_case(field.name);
     if (says_who_calls(name, rules)) found.emplace_back(std::move(name), field.value);
   }
@@ -48,6 +48,8 @@ durable::Digest hash_of_credentials(const http::Head& request, const config::Ide
   std::ranges::stable_sort(found, {}, [](const auto& field) { return std::string_view{field.first}; });
   std::vector<std::string_view> parts{"credentials", salt.view()};
   for (const auto& [name, value] : found) parts.insert(parts.end(), {name, value});
+  if (const net::Certificate* certificate = caller.certificate())
+    parts.insert(parts.end(), {":certificate", certificate->fingerprint});
   return durable::Digest::of(parts);
 }
 

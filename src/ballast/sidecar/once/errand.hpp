@@ -23,6 +23,8 @@ class Errand final : public http::ServerStream, Pinned {
 
   // For the owner:
 
+  /// Makes it come with this certificate, which must outlive it.
+  void present(const net::Certificate& certificate) { certificate_ = &certificate; }
   /// The handler will see that its caller has left.
   void abandon() { abandoned_ = true; }
   /// What has come of it. Its status is zero until it has begun.
@@ -34,6 +36,7 @@ class Errand final : public http::ServerStream, Pinned {
   void wake() override { owner_.wake(); }
   http::Head& request() override { return head_; }
   const net::Ip& peer() override { return peer_; }
+  [[nodiscard]] const net::Certificate* certificate() const override { return certificate_; }
   [[nodiscard]] bool caller_left() const override { return abandoned_; }
   [[nodiscard]] bool awaits_continue() const override { return false; }
   http::Piece read() override;
@@ -46,6 +49,7 @@ class Errand final : public http::ServerStream, Pinned {
  private:
   net::Watcher& owner_;
   const net::Ip peer_;
+  const net::Certificate* certificate_ = nullptr;
   const std::size_t reply_limit_;
   http::Head head_;
   std::string_view unread_;

@@ -26,6 +26,7 @@ HeldWrite::HeldWrite(Proxy& proxy, Route& route, Fallback fallback, const Respon
       looking_{proxy.loop(), *this},
       storing_{proxy.loop(), *this},
       freeing_{proxy.loop(), *this} {
+  if (const net::Certificate* certificate = respondent.caller().certificate()) certificate_ = *certificate;
   begin();
 }
 
@@ -37,6 +38,7 @@ void HeldWrite::begin() {
   errand_->request().is_http10 = is_http10_;
   errand_->request().is_http2 = is_http2_;
   errand_->request().origin = origin_;
+  if (certificate_) errand_->present(*certificate_);
   guard_.emplace(proxy_, rules, intake_.terms, *errand_, intake_.deadline);
   exchange_.emplace(proxy_, route_, *errand_, fallback_, &*guard_);
   phase_ = Phase::running;

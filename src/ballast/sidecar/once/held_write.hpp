@@ -70,6 +70,7 @@ class HeldWrite final : net::Watcher, Pinned {
   const Fallback fallback_;
   const Intake intake_;
   const net::Ip peer_;
+  std::optional<net::Certificate> certificate_;
   const bool accepts_trailers_;
   const bool is_http10_;
   const bool is_http2_;

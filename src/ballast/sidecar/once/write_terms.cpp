@@ -67,7 +67,7 @@ std::expected<durable::KeyUse, Refusal> use_of(std::string key, http::ServerStre
                 .rerun = rules.on_unknown == config::Idempotency::OnUnknown::rerun}};
   // A trusted peer has checked who the account is, and so its credentials may change between tries.
   if (rules.scope.empty() || !dependency.trusts(caller))
-    use.fingerprint.caller = hash_of_credentials(request, rules, use.id);
+    use.fingerprint.caller = hash_of_credentials(caller, rules, use.id);
   return use;
 }
 

@@ -75,7 +75,8 @@ Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
 Outcome outcome_of(const http::ClientStream& stream) {
   using State = http::ClientStream::State;
   if (stream.state() == State::out_of_resources) return Outcome::refused(Reason::out_of_resources);
-  Outcome outcome = stream.has_sent() ? Outcome::connection_lost() : Outcome::never_sent();
+  const bool may_have_run = stream.has_sent() && stream.state() != State::unreachable;
+  Outcome outcome = may_have_run ? Outcome::connection_lost() : Outcome::never_sent();
   outcome.stale_connection = stream.state() == State::stale;
   return outcome;
 }

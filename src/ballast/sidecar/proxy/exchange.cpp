@@ -191,7 +191,7 @@ void Exchange::answer_from(LastReply reply, Instant now) {
     caller_.finish({});
     reply_bytes_ = reply.earlier->body.size();
   } else {
-    answer_with(problem_for(ending_.reason));
+    answer_with(problem_for(ending_.reason, reply.failure.get()));
   }
 }
 

@@ -2,8 +2,12 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "ballast/sidecar/hops/onward_fields.hpp"
+#include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
+#include "ballast/sidecar/proxy/onward_host.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -26,7 +30,7 @@ bool expects_replay(const Request& request) { return request.upload.can_replay_w
 CallTerms terms_of(Request& request, const Route& route, Safety safety, bool has_fallback,
                    const Handover& handover) {
   CallTerms terms{.safety = safety,
-                  .may_overlap = expects_replay(request),
+                  .may_overlap = expects_replay(request) && !request.head().is_websocket,
                   .has_fallback = has_fallback,
                   .tenant = tenant_of(request.caller, request.door, route)};
   request.inherited.apply_to(terms);
@@ -143,7 +147,9 @@ void Forwarding::start(std::size_t slot) {
   using Reuse = http::Pool::Reuse;
   Reuse reuse = safety_ != Safety::write && expects_replay(request_) ? Reuse::any : Reuse::recent;
   if (plan.fresh_connection) reuse = Reuse::none;
-  legs_[slot].stream = proxy_.pool(plan.endpoint).open(request_.caller, reuse);
+  http::Pool& pool = proxy_.pool(plan.endpoint);
+  legs_[slot].stream = request_.head().is_websocket ? pool.open_http1(request_.caller, reuse)
+                                                    : pool.open(request_.caller, reuse);
   legs_[slot].attempt = plan.number;
   endpoint_ = route_.config.rules.policy.endpoints[plan.endpoint];
   if (proxy_.journal() == nullptr) return;
@@ -177,10 +183,11 @@ void Forwarding::tend(std::size_t slot, Instant now) {
     }
     if (!leg.upload.done) send_body(slot, now);
     if (!leg) return;
-    while ((leg.reply = leg.stream->receive()) && leg.reply->status < 200) request_.caller.inform(*leg.reply);
+    while ((leg.reply = leg.stream->receive()) && leg.reply->is_interim()) request_.caller.inform(*leg.reply);
     if (leg.reply) return conclude(slot, now);
     if (leg.stream->state() == State::open) return;
   }
+  note_failure(leg.stream->failure(), slot);
   end_attempt(leg, outcome_of(*leg.stream), now);
 }
 
@@ -189,6 +196,14 @@ void Forwarding::end_attempt(Leg& leg, const Outcome& outcome, Instant now) {
   note(leg, outcome.reason);
   call_.attempt_ended(leg.attempt, outcome, now);
   leg = {};
+}
+
+void Forwarding::note_failure(const net::Failure& failure, std::size_t slot) {
+  failure_ = failure ? std::make_unique<net::Failure>(failure) : nullptr;
+  if (!failure.is_of_tls()) return;
+  const std::string_view endpoint = route_.config.rules.policy.endpoints[call_.plan(slot).endpoint];
+  log_seldom(
+      fmt::format("{}: TLS with {} failed: {}", proxy_.dependency().config().name, endpoint, failure.why));
 }
 
 /// Only a copy that is connected may cancel its twin, or a replica whose service is down would win every tie.
@@ -241,6 +256,7 @@ void Forwarding::send_head(std::size_t slot, Instant now) {
                     .twin = rules.policy.endpoints[tie.twin_endpoint]});
   }
   if (request_.gate != nullptr) request_.gate->sending();
+  const OnwardHost host{request_.caller.request(), dependency.config().host, proxy_.pool(plan.endpoint)};
   leg.stream->send(request_.head(), onward.fields());
 }
 
@@ -303,7 +319,7 @@ void Forwarding::keep_earlier_reply() {
 
 LastReply Forwarding::take_reply() {
   if (answered_ && answered_.attempt != call_.ending().decided_by) keep_earlier_reply();
-  return {.leg = std::move(answered_), .earlier = std::move(earlier_reply_)};
+  return {.leg = std::move(answered_), .earlier = std::move(earlier_reply_), .failure = std::move(failure_)};
 }
 
 }  // namespace ballast::sidecar

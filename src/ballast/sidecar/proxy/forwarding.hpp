@@ -27,6 +27,8 @@ struct LastReply {
   Leg leg{};
   /// The last reply before the attempts that got none, if it could be kept.
   std::optional<KeptReply> earlier{};
+  /// Why the last connection that failed did so, if that is known.
+  std::unique_ptr<net::Failure> failure{};
 };
 
 /// Drives one `Call` over HTTP, from the request's arrival to the head of the reply that decides it.
@@ -61,6 +63,7 @@ class Forwarding final : Waker, Pinned {
   void start(std::size_t slot);
   void tend(std::size_t slot, Instant now);
   void end_attempt(Leg& leg, const Outcome& outcome, Instant now);
+  void note_failure(const net::Failure& failure, std::size_t slot);
   [[nodiscard]] bool beats_twin();
   void send_head(std::size_t slot, Instant now);
   [[nodiscard]] Instant grpc_deadline(std::size_t slot) const;
@@ -83,6 +86,7 @@ class Forwarding final : Waker, Pinned {
   std::array<Leg, Call::slots> legs_;
   Leg answered_;  // the last to get a reply, held until it is known whether that goes to the caller
   std::optional<KeptReply> earlier_reply_;
+  std::unique_ptr<net::Failure> failure_;
   const Problem* cancellation_ = nullptr;
   std::string_view endpoint_;
 };

@@ -32,6 +32,21 @@ Problem problem_for(Reason reason) {
   }
 }
 
+Problem problem_for(Reason reason, const net::Failure* failure) {
+  Problem problem = problem_for(reason);
+  if (failure == nullptr || (reason != Reason::unreachable && reason != Reason::connection_lost))
+    return problem;
+  problem.cause = failure->why;
+  switch (failure->kind) {
+    case net::Failure::Kind::unknown_host: problem.proxy_error = "dns_error"; break;
+    case net::Failure::Kind::tls_certificate: problem.proxy_error = "tls_certificate_error"; break;
+    case net::Failure::Kind::tls_alert: problem.proxy_error = "tls_alert_received"; break;
+    case net::Failure::Kind::tls_protocol: problem.proxy_error = "tls_protocol_error"; break;
+    default: break;
+  }
+  return problem;
+}
+
 Problem problem_for(const http::Rejection& rejection) {
   return {.status = rejection.status,
           .reason = (rejection.status == slow_body.status ? slow_body : malformed_body).reason,
@@ -42,8 +57,16 @@ Problem problem_for(const http::Rejection& rejection) {
 std::size_t report(http::ServerStream& caller, const Problem& problem, Executed executed,
                    Duration retry_after, http::Fields extra) {
   // In buffers on the stack, because refusing must stay cheap when every call is refused.
+  fmt::memory_buffer detail;
   fmt::memory_buffer proxy_status;
+  detail.append(problem.detail);
   fmt::format_to(fmt::appender{proxy_status}, FMT_COMPILE("ballast; error={}"), problem.proxy_error);
+  if (!problem.cause.empty()) {
+    detail.resize(detail.size() - 1);  // without its full stop
+    fmt::format_to(fmt::appender{detail}, FMT_COMPILE(": {}."), problem.cause);
+    fmt::format_to(fmt::appender{proxy_status}, FMT_COMPILE(R"(; details="{}")"), problem.cause);
+  }
+  const std::string_view whole_detail{detail.data(), detail.size()};
   const fmt::format_int seconds{std::chrono::ceil<std::chrono::seconds>(retry_after).count()};
 
   boost::container::small_vector<http::Field, 8> fields{
@@ -56,7 +79,7 @@ std::size_t report(http::ServerStream& caller, const Problem& problem, Executed 
     fields.push_back({.name = "Retry-After", .value = {seconds.data(), seconds.size()}});
   fields.insert(fields.end(), extra.begin(), extra.end());
   if (grpc::is_call(caller.request())) {
-    grpc::answer(caller, problem.status, {fields.data(), fields.size()}, problem.detail, retry_after);
+    grpc::answer(caller, problem.status, {fields.data(), fields.size()}, whole_detail, retry_after);
     return 0;
   }
 
@@ -64,7 +87,7 @@ std::size_t report(http::ServerStream& caller, const Problem& problem, Executed 
   fmt::format_to(fmt::appender{body},
                  FMT_COMPILE(R"({{"title":"{}","status":{},"detail":"{}","reason":"{}","executed":"{}"}})"
                              "\n"),
-                 http::phrase_of(problem.status), problem.status, problem.detail, problem.reason,
+                 http::phrase_of(problem.status), problem.status, whole_detail, problem.reason,
                  name_of(executed));
   http::answer(caller, problem.status, {fields.data(), fields.size()}, {body.data(), body.size()});
   return caller.request().method == "HEAD" ? 0 : body.size();

@@ -15,6 +15,8 @@ struct Problem {
   /// The error type of RFC 9209.
   std::string_view proxy_error{};
   std::string_view detail{};
+  /// Continues the detail, and is also given in Proxy-Status.
+  std::string_view cause{};
 };
 
 inline constexpr Problem malformed_body{.status = 400,
@@ -40,6 +42,8 @@ inline constexpr Problem key_in_progress{
     .detail = "A request with this key is still running. Send it again later, with the same key."};
 
 [[nodiscard]] Problem problem_for(Reason reason);
+/// `failure` may be null, and must outlive the problem.
+[[nodiscard]] Problem problem_for(Reason reason, const net::Failure* failure);
 [[nodiscard]] Problem problem_for(const http::Rejection& rejection);
 
 /// Answers with the fields that name the cause, and an `application/problem+json` body or a gRPC status.

@@ -30,12 +30,15 @@ Relay::Relay(Leg leg, Request& request, Call* call, Copyist* copyist, Duration i
       body_withheld_{caller_.awaits_continue()} {
   leg_.stream->flush();
   caller_.respond(*leg_.reply, {});
-  if (call_ != nullptr && is_event_stream(*leg_.reply)) call_->become_stream(now);
+  if (leg_.reply->is_websocket) upload_.reopen(leg_.upload);
+  if (call_ != nullptr && (leg_.reply->is_websocket || is_event_stream(*leg_.reply)))
+    call_->become_stream(now);
 }
 
 std::optional<Instant> Relay::advance(Instant now) {
   if (!reply_done_ && caller_.caller_left()) {
-    cut(Reason::cancelled, now);
+    // A WebSocket's last message may have come together with its end.
+    if (!leg_.reply->is_websocket || pass_request(now)) cut(Reason::cancelled, now);
   } else if (pass_request(now) && pass_reply(now) && !(reply_done_ && request_is_over())) {
     const Instant limit = std::min(after(last_progress_, idle_timeout_), callers_deadline_);
     if (now < limit) {
@@ -43,7 +46,8 @@ std::optional<Instant> Relay::advance(Instant now) {
       static_cast<void>(call_->next(now));
       return std::min(limit, call_->next_wake());
     }
-    const bool waiting_for_caller = caller_.congested() || (!leg_.upload.done && !leg_.stream->congested());
+    const bool owes_body = !leg_.upload.done && !leg_.reply->is_websocket;
+    const bool waiting_for_caller = caller_.congested() || (owes_body && !leg_.stream->congested());
     cut(waiting_for_caller || now >= callers_deadline_ ? Reason::cancelled : Reason::timeout, now);
   }
   return std::nullopt;
@@ -52,11 +56,12 @@ std::optional<Instant> Relay::advance(Instant now) {
 bool Relay::pass_request(Instant now) {
   if (leg_.upload.done) return true;
   const std::uint64_t before = leg_.upload.sent;
-  if (upload_.pump(*leg_.stream, leg_.upload, now) == Upload::Status::broken) {
+  const Upload::Status status = upload_.pump(*leg_.stream, leg_.upload, now);
+  leg_.stream->flush();
+  if (status == Upload::Status::broken) {
     cut(Reason::cancelled, now);
     return false;
   }
-  leg_.stream->flush();
   if (leg_.upload.sent != before) last_progress_ = now;
   return true;
 }

@@ -41,6 +41,12 @@ class Upload {
   /// In place of the replay limit, from now on.
   void keep_up_to(std::size_t limit) { limit_ = limit; }
 
+  /// What the caller sends after a WebSocket handshake is a body that no other attempt will need.
+  void reopen(Cursor& cursor) {
+    ended_ = cursor.done = false;
+    limit_ = 0;
+  }
+
   /// Tells a caller who holds its body back to send it.
   void invite();
 

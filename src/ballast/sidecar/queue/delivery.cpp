@@ -58,10 +58,11 @@ void Delivery::send(Route& route, Instant now) {
   const config::Rules& rules = route.config.rules;
   route_ = &route;
   limit_ = after(now, run_limit_of(std::nullopt, rules));
-  net::Ip peer{};
-  std::ranges::copy(std::string_view{parcel_.peer}.substr(0, peer.size()), peer.begin());
-  http::Head& head = errand_.emplace(owner_, parcel_.request, peer, largest_queued_body).request();
-  head.origin = {.address = peer, .trusted = parcel_.peer.substr(peer.size()) == trusted_mark};
+  sender_ = Sender::decode(parcel_.peer);
+  http::Head& head =
+      errand_.emplace(owner_, parcel_.request, sender_.origin.address, largest_queued_body).request();
+  head.origin = sender_.origin;
+  if (!sender_.certificate.fingerprint.empty()) errand_->present(sender_.certificate);
   const auto add_key = [&] {
     if (head.find(http::Known::idempotency_key) == nullptr)
       head.fields.push_back({.name = key_field, .value = parcel_.key, .known = http::Known::idempotency_key});

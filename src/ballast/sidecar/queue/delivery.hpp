@@ -7,6 +7,7 @@
 #include "ballast/sidecar/once/awaited.hpp"
 #include "ballast/sidecar/once/errand.hpp"
 #include "ballast/sidecar/proxy/proxy.hpp"
+#include "ballast/sidecar/queue/sender.hpp"
 
 namespace ballast::sidecar {
 
@@ -50,6 +51,7 @@ class Delivery : Pinned {
 
   durable::Parcel parcel_;
   const Route* route_ = nullptr;
+  Sender sender_;
   std::optional<Errand> errand_;
   std::unique_ptr<http::Handler> handler_;
   Instant limit_ = never;

@@ -8,6 +8,7 @@
 #include "ballast/sidecar/once/write_terms.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
 #include "ballast/sidecar/queue/receipt.hpp"
+#include "ballast/sidecar/queue/sender.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -185,7 +186,6 @@ durable::Enqueue Queueing::enqueue_step() const {
   if (is_known_write && &dependency_ != &listener_) message.fields.emplace_back(context::retries_field, "0");
   const bool repeatable = (key && is_gated(route.rules, queue)) ||
                           (!is_known_write && is_idempotent(head.method, true, route.rules));
-  const net::Ip peer = listener_.address_of(request_.caller);
   return {.entry = {.id = new_entry_id(listener_),
                     .queue = dependency_.name_in_store(),
                     .key = key ? key->name.key : durable::Digest::random().hex(),
@@ -196,8 +196,7 @@ durable::Enqueue Queueing::enqueue_step() const {
           .kinship = kinship_,
           .fingerprint = key ? key->fingerprint : durable::Fingerprint{},
           .request = message.encode(),
-          .peer = std::string{peer.begin(), peer.end()}.append(
-              listener_.trusts(request_.caller) ? trusted_mark : ""),
+          .peer = Sender::encode(request_.caller, listener_),
           .room = queue.max,
           .pause = failure_ ? pause_before_delivery(*failure_) : Duration{},
           .max_age = queue.max_age,

@@ -16,9 +16,6 @@ namespace ballast::sidecar {
 /// Of a request that is queued, and of a reply that is kept.
 inline constexpr std::size_t largest_queued_body = std::size_t{1} << 20U;
 
-/// Follows the bytes of the address of a caller that was trusted.
-inline constexpr std::string_view trusted_mark = "t";
-
 /// Offers one write to the queue of its callee, and answers the caller if that settles it.
 class Queueing : Pinned {
  public:

@@ -6,7 +6,8 @@ namespace ballast::sidecar {
 namespace {
 
 /// Puts an endpoint for each address in place of a name that has several.
-Endpoints spread_out(config::Dependency& config, const Names& names) {
+Endpoints spread_out(config::Dependency& config, const Names& names,
+                     const std::shared_ptr<net::TlsClient>& tls) {
   PolicySettings& policy = config.rules.policy;
   const std::vector<config::Address> listed = std::exchange(config.endpoints, {});
   const std::vector<std::string> zones = std::exchange(policy.zones, {});
@@ -20,7 +21,8 @@ Endpoints spread_out(config::Dependency& config, const Names& names) {
       targets.push_back({.host = host,
                          .port = address.port,
                          .path = address.path,
-                         .name = host != address.host ? address.host : ""});
+                         .name = host != address.host ? address.host : "",
+                         .tls = address.secure ? tls : nullptr});
       if (names_it) address.host = host;
       if (!seen.insert(to_string(address)).second) return targets.pop_back();
       policy.endpoints.push_back(to_string(address));
@@ -48,10 +50,17 @@ Plan::Plan(config::File loaded) : file{std::move(loaded)} {
     add({.address = dependency->listen,
          .purpose = dependency->name,
          .dependency = index,
-         .faces_callers = file.inbound && index == 0});
+         .faces_callers = file.inbound && index == 0,
+         .tls = tls_for_callers(dependency->tls, dependency->name)});
+    endpoint_tls.push_back(tls_for_endpoints(*dependency));
     ++index;
   }
-  if (file.gateway) add({.address = file.gateway->listen, .purpose = "gateway", .faces_callers = true});
+  if (file.gateway) {
+    add({.address = file.gateway->listen,
+         .purpose = "gateway",
+         .faces_callers = true,
+         .tls = tls_for_callers(file.gateway->tls, "gateway")});
+  }
 }
 
 std::vector<std::string> watched_files(const config::File& file) {
@@ -74,7 +83,7 @@ Generation::Generation(std::shared_ptr<const Plan> its_plan, const Names& names,
     : plan{std::move(its_plan)} {
   for (const config::Dependency* listed : all_dependencies(file())) {
     config::Dependency config = *listed;
-    Endpoints targets = spread_out(config, names);
+    Endpoints targets = spread_out(config, names, plan->endpoint_tls[dependencies.size()]);
     std::shared_ptr<Dependency> before;
     if (earlier != nullptr && earlier->index_by_name.contains(config.name))
       before = earlier->dependencies[earlier->index_by_name.at(config.name)];

@@ -9,6 +9,7 @@
 
 #include "ballast/sidecar/dependency.hpp"
 #include "ballast/sidecar/setup/names.hpp"
+#include "ballast/sidecar/setup/tls.hpp"
 
 namespace ballast::sidecar {
 
@@ -21,6 +22,13 @@ struct Door {
   std::optional<std::size_t> dependency{};
   /// Requests for the service come in here, and not the service's own calls.
   bool faces_callers = false;
+  /// Null if it is in clear.
+  std::shared_ptr<const net::TlsServer> tls{};
+
+  /// Whether every connection that came in by `earlier` would be let in here too.
+  [[nodiscard]] bool admits_as(const Door& earlier) const {
+    return tls && earlier.tls ? tls->admits_as(*earlier.tls) : !tls;
+  }
 };
 
 /// By their addresses as text.
@@ -32,6 +40,8 @@ struct Plan {
 
   config::File file;
   Doors doors;
+  /// For the https:// endpoints of each dependency, in their order.
+  std::vector<std::shared_ptr<net::TlsClient>> endpoint_tls;
 };
 
 /// The certificates and keys that the file names.
