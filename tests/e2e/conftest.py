@@ -1,8 +1,11 @@
+import types
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import BALLAST, Rig  # noqa: E402
+from harness.tls import LOCAL, Authority  # noqa: E402
 from servers import Etcd, Postgres  # noqa: E402
 
 
@@ -41,3 +44,13 @@ def store(request, tmp_path):
     yield (url := server.fresh_database())
     # Its hundreds of files are quick to delete only until they have reached the disk.
     server.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def pki(tmp_path_factory):
+    """An authority with the certificates that it issued, and a stranger's from another."""
+    folder = tmp_path_factory.mktemp("pki")
+    ca = Authority(folder)
+    return types.SimpleNamespace(
+        ca=ca, server=ca.issue(*LOCAL), expired=ca.issue(*LOCAL, days=0), stranger=Authority(folder).issue(*LOCAL),
+        alice=ca.issue("DNS:alice.internal"), bob=ca.issue("DNS:bob.internal"))
