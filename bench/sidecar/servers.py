@@ -1,6 +1,7 @@
 """Starts the proxies, each with one thread and kept-alive connections to its backends."""
 
 import contextlib
+import functools
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 
 HOST = "127.0.0.1"
 PROXIES = ("ballast", "nginx", "haproxy")
+CIPHER = "TLS_AES_128_GCM_SHA256"
 BALLAST = Path(os.environ.get("BALLAST", Path(__file__).parents[2] / "build/release/ballast")).resolve()
 
 # The proxy has a core to itself; the load and the backends share another.
@@ -56,6 +58,8 @@ class Tuning:
     nginx: str = ""
     nginx_server: str = ""
     haproxy: tuple[str, ...] = ()
+    tls_from_callers: bool = False
+    tls_to_backends: bool = False
 
 
 EVERY_STAGE = Tuning(ballast={"rate_limit": {"rate": "10000000/s"}, "fallback": [{"static": {"status": 503}}]})
@@ -69,19 +73,34 @@ class Servers(contextlib.ExitStack):
     def __enter__(self) -> "Servers":
         return self
 
-    def origin(self) -> Server:
+    @functools.cached_property
+    def pem(self) -> str:
+        """A self-signed certificate for localhost, with its key."""
+        made = subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+             "-keyout", "-", "-subj", "/CN=localhost", "-addext", f"subjectAltName=DNS:localhost,IP:{HOST}"],
+            capture_output=True, check=True)
+        (self.folder / "localhost.pem").write_bytes(made.stdout)
+        return str(self.folder / "localhost.pem")
+
+    def origin(self, tls: bool = False) -> Server:
         """A fast backend: /large is a megabyte, and everything else a short JSON document."""
         (self.folder / "large").write_bytes(os.urandom(1_000_000))
         locations = """location = /large { root .; sendfile on; } location / { return 200 '{"stock": 12}'; }"""
-        return self._nginx(LOAD_CORE, "", locations, connections=2000)
+        return self._nginx(LOAD_CORE, "", locations, 2000, tls)
 
     def proxy(self, name: str, backends: list[int], connections: int = 2000, tuning: Tuning = EVERY_STAGE) -> Server:
         """The peers balance by least connections."""
         addresses = [f"{HOST}:{port}" for port in backends]
         if name != "ballast":
-            return {"nginx": self._nginx_proxy, "haproxy": self._haproxy}[name](addresses, connections, tuning)
-        port = free_port()
-        return self._ballast(port, {"dependencies": {"d": section(port, addresses, tuning.ballast)}})
+            peers = {"nginx": self._nginx_proxy, "haproxy": self._haproxy, "nghttpx": self._nghttpx}
+            return peers[name](addresses, connections, tuning)
+        port, keys = free_port(), dict(tuning.ballast)
+        if tuning.tls_from_callers:
+            keys["tls"] = {"certificate": self.pem, "key": self.pem}
+        if tuning.tls_to_backends:
+            keys["endpoint_tls"], addresses = {"ca": self.pem}, [f"https://{address}" for address in addresses]
+        return self._ballast(port, {"dependencies": {"d": section(port, addresses, keys)}})
 
     def inbound(self, port: int, service: int, keys: Mapping[str, object]) -> Server:
         """Ballast in front of a service."""
@@ -94,32 +113,51 @@ class Servers(contextlib.ExitStack):
     def _nginx_proxy(self, backends: list[str], connections: int, tuning: Tuning) -> Server:
         servers = "".join(f"server {backend} max_fails=0 {tuning.nginx_server};" for backend in backends)
         upstream = f"upstream replicas {{ least_conn; {servers} keepalive 256; keepalive_requests 100000000; }}"
+        scheme, verify = "http", ""
+        if tuning.tls_to_backends:
+            scheme, verify = "https", f"""proxy_ssl_protocols TLSv1.3; proxy_ssl_verify on; proxy_ssl_name localhost;
+                proxy_ssl_trusted_certificate {self.pem};"""
         # Large buffers and no spooling to disk are nginx's best case for large replies.
         location = f"""location / {{
-            proxy_pass http://replicas; proxy_http_version 1.1; proxy_set_header Connection "";
+            proxy_pass {scheme}://replicas; {verify} proxy_http_version 1.1; proxy_set_header Connection "";
             proxy_buffers 16 64k; proxy_max_temp_file_size 0; {tuning.nginx} }}"""
-        return self._nginx(PROXY_CORE, upstream, location, connections)
+        return self._nginx(PROXY_CORE, upstream, location, connections, tuning.tls_from_callers)
 
-    def _nginx(self, core: int, upstream: str, locations: str, connections: int) -> Server:
+    def _nginx(self, core: int, upstream: str, locations: str, connections: int, tls: bool) -> Server:
         port = free_port()
+        secure = f"""ssl; ssl_certificate {self.pem}; ssl_certificate_key {self.pem}; ssl_protocols TLSv1.3;
+            ssl_conf_command Ciphersuites {CIPHER}""" if tls else ""
         spools = " ".join(f"{use}_temp_path .;" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         config = f"""
             daemon off; master_process off; pid {port}.pid;
             events {{ worker_connections {connections}; }}
             http {{
               access_log off; keepalive_requests 100000000; {spools} {upstream}
-              server {{ listen {HOST}:{port}; {locations} }}
+              server {{ listen {HOST}:{port} {secure}; {locations} }}
             }}"""
         return self._start(pinned(core, "nginx", "-e", "stderr", "-p", str(self.folder), "-c"), config, port)
 
     def _haproxy(self, backends: list[str], connections: int, tuning: Tuning) -> Server:
         port = free_port()
+        secure = f"ssl crt {self.pem} ciphersuites {CIPHER}" if tuning.tls_from_callers else ""
+        verify = f"ssl verify required ca-file {self.pem} verifyhost localhost" if tuning.tls_to_backends else ""
         # Unless told otherwise, HAProxy asks for two descriptors for each connection.
         lines = ["global", "nbthread 1", f"maxconn {connections}", f"ulimit-n {connections + 1000}", "no strict-limits"]
-        lines += ["listen replicas", f"bind {HOST}:{port}", "mode http", "balance leastconn", "http-reuse always"]
+        lines += ["listen replicas", f"bind {HOST}:{port} {secure}", "mode http"]
+        lines += ["balance leastconn", "http-reuse always"]
         lines += [f"timeout {side} 5m" for side in ("connect", "client", "server")] + [*tuning.haproxy]
-        lines += [f"server replica{number} {backend}" for number, backend in enumerate(backends)]
+        lines += [f"server replica{number} {backend} {verify}" for number, backend in enumerate(backends)]
         return self._start(pinned(PROXY_CORE, "haproxy", "-db", "-f"), "\n".join(lines) + "\n", port)
+
+    def _nghttpx(self, backends: list[str], connections: int, tuning: Tuning) -> Server:
+        port = free_port()
+        lines = ["single-process=yes", "single-thread=yes", "no-ocsp=yes"]
+        lines += [f"backend-connections-per-host={connections}"]
+        lines += [f"frontend={HOST},{port}" + ("" if tuning.tls_from_callers else ";no-tls"), f"tls13-ciphers={CIPHER}"]
+        lines += [f"{use}={self.pem}" for use in ("certificate-file", "private-key-file", "cacert")]
+        secure = ";;tls;sni=localhost" if tuning.tls_to_backends else ""
+        lines += [f"backend={backend.replace(':', ',')}{secure}" for backend in backends]
+        return self._start(pinned(PROXY_CORE, "nghttpx", "--conf"), "\n".join(lines) + "\n", port)
 
     def _start(self, command: list[str], config: str, port: int) -> Server:
         path, log = self.folder / f"{port}.conf", self.folder / f"{port}.log"
