@@ -27,7 +27,8 @@ std::int64_t run_statements(const std::string& location, Instant end, const Mess
   for (; now() < end; ++done) {
     const KeyUse use = fresh_key();
     connection->run(R"(
-      INSERT INTO ballast_keys (id, request, caller, owner, run, created, until, ttl, archive, service, scope, name, summary)
+      INSERT INTO ballast_keys
+        (id, request, caller, owner, run, created, until, ttl, archive, service, scope, name, summary)
       VALUES ($1, $1, $1, $2, $2, {now}, {now} + 70000, 86400000, 0, $3, $4, $5, $6) ON CONFLICT (id) DO NOTHING)",
                     {use.id.value(), random_number(), sql::Bytes{use.name.service},
                      sql::Bytes{use.name.scope}, sql::Bytes{use.name.key}, sql::Bytes{use.summary}});

@@ -45,6 +45,7 @@ enum class Access : std::uint8_t { read, write };
 ///   {now}          the store's time, in milliseconds since 1970
 ///   {bytes}        the type of a column of bytes
 ///   {greatest}     the function that gives its largest argument
+///   {or fail}      after INSERT, spares SQLite a copy of each page for undoing this statement alone
 ///   {for update}   locks the selected rows
 ///   {skip locked}  the same, but passes over those that are locked
 ///   {from batch}   in an INSERT ... SELECT or an UPDATE, the source of `batch.COLUMN`
@@ -61,6 +62,9 @@ class Connection : Pinned {
   }
   /// PostgreSQL runs it once on arrays, and SQLite once for each row.
   virtual Rows run_batch(std::string_view statement, const Batch& batch) = 0;
+  /// The same for an INSERT or an UPDATE that sets `column`, named as TABLE.COLUMN, to the batch's integer of
+  /// that name. Returns the integers that were written.
+  virtual Numbers write_batch(std::string_view statement, const Batch& batch, std::string_view column) = 0;
 
   /// In SQLite, a transaction that writes waits until it is the only one.
   virtual void begin(Access access) = 0;

@@ -1,6 +1,7 @@
 #include <array>
 #include <cerrno>
 #include <map>
+#include <utility>
 
 #include <poll.h>
 
@@ -68,10 +69,25 @@ class Driver final : public Connection {
     return batch.size() == 0 ? Rows{} : execute(statement, batch.columns(), Parameters{batch});
   }
 
-  void begin(Access /*access*/) override { command("BEGIN ISOLATION LEVEL READ COMMITTED"); }
-  void commit() override { command("COMMIT"); }
+  Numbers write_batch(std::string_view statement, const Batch& batch, std::string_view column) override {
+    Numbers written;
+    for (const Row& row : run_batch(std::string{statement}.append(" RETURNING ").append(column), batch))
+      written.push_back(row.integer(0));
+    return written;
+  }
+
+  /// On a connection of our own it travels with the first statement, which saves a round trip.
+  void begin(Access /*access*/) override {
+    begin_is_due_ = owned_ != nullptr;
+    if (!begin_is_due_) command(begin_command);
+  }
+
+  void commit() override {
+    if (!std::exchange(begin_is_due_, false)) command("COMMIT");
+  }
 
   void roll_back() noexcept override {
+    begin_is_due_ = false;
     try {
       if (in_transaction()) command("ROLLBACK");
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the server rolls back when the connection goes
@@ -80,10 +96,12 @@ class Driver final : public Connection {
 
   [[nodiscard]] bool in_transaction() const override {
     const PGTransactionStatusType status = PQtransactionStatus(connection_);
-    return status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
+    return begin_is_due_ || status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
   }
 
  private:
+  static constexpr const char* begin_command = "BEGIN ISOLATION LEVEL READ COMMITTED";
+
   static std::string in_dialect(std::string_view statement, std::span<const std::string_view> columns) {
     std::string arrays;
     std::string names;
@@ -95,6 +113,7 @@ class Driver final : public Connection {
     // Not now(), which is when the transaction began.
     return reworded(statement, {{"{now}", "(SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint)"},
                                 {"{bytes}", "BYTEA"},
+                                {"{or fail}", ""},
                                 {"{greatest}", "greatest"},
                                 {"{for update}", "FOR UPDATE"},
                                 {"{skip locked}", "FOR UPDATE SKIP LOCKED"},
@@ -118,9 +137,16 @@ class Driver final : public Connection {
                           given.types.data()));
       found = prepared_.emplace(std::move(key), std::move(name)).first;
     }
-    return rows_of(
-        *await(PQsendQueryPrepared(connection_, found->second.c_str(), given.count(), given.starts.data(),
-                                   given.lengths.data(), given.formats.data(), binary)));
+    const auto send = [&] {
+      return PQsendQueryPrepared(connection_, found->second.c_str(), given.count(), given.starts.data(),
+                                 given.lengths.data(), given.formats.data(), binary);
+    };
+    if (!std::exchange(begin_is_due_, false)) return rows_of(*await(send()));
+    const bool all_sent =
+        PQenterPipelineMode(connection_) != 0 &&
+        PQsendQueryParams(connection_, begin_command, 0, nullptr, nullptr, nullptr, nullptr, binary) != 0 &&
+        send() != 0;
+    return rows_of(*await(all_sent ? PQpipelineSync(connection_) : 0));
   }
 
   void command(const std::string& text) { await(PQsendQuery(connection_, text.c_str())); }
@@ -138,10 +164,18 @@ class Driver final : public Connection {
     while (true) {
       while (PQisBusy(connection_) != 0) wait_for(POLLIN, deadline);
       Result next{PQgetResult(connection_)};
+      // In a pipeline, a null only parts one statement's results from the next's.
+      if (!next && PQpipelineStatus(connection_) != PQ_PIPELINE_OFF && PQstatus(connection_) == CONNECTION_OK)
+        continue;
       if (!next) break;
+      if (PQresultStatus(next.get()) == PGRES_PIPELINE_SYNC) {
+        if (PQexitPipelineMode(connection_) == 0) throw broken();
+        break;
+      }
       if (!last || PQresultStatus(last.get()) != PGRES_FATAL_ERROR) last = std::move(next);
     }
-    if (PQresultStatus(last.get()) != PGRES_FATAL_ERROR) return last;
+    if (PQresultStatus(last.get()) != PGRES_FATAL_ERROR && PQstatus(connection_) == CONNECTION_OK)
+      return last;
     // Only the primary message: the details can quote what is stored.
     const char* state = PQresultErrorField(last.get(), PG_DIAG_SQLSTATE);
     const char* message = PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY);
@@ -165,6 +199,7 @@ class Driver final : public Connection {
   PGconn* connection_ = nullptr;
   std::unique_ptr<PGconn, Free> owned_;
   Duration patience_ = forever;
+  bool begin_is_due_ = false;
   std::map<std::pair<std::string, std::vector<Oid>>, std::string> prepared_;
 };
 

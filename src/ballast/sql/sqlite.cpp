@@ -34,12 +34,16 @@ class Driver final : public Connection {
     lock_.emplace(sqlite3_db_filename(database_, "main"), patience);
     if (run("PRAGMA journal_mode", {})[0].text(0) != "wal") {
       const std::scoped_lock only_writer{*lock_};
+      // Each new key changes another page of the index, so small pages mean less to write.
+      run("PRAGMA page_size = 2048", {});
       run("PRAGMA journal_mode = WAL", {});
     }
     // Anything less than FULL can lose a commit with the power.
     for (const auto* setting : {"PRAGMA synchronous = FULL", "PRAGMA temp_store = MEMORY",
                                 "PRAGMA cache_size = -16384", "PRAGMA journal_size_limit = 67108864"})
       run(setting, {});
+    // Every caller waits for a checkpoint. A long one would take ever longer as the tables grow.
+    run("PRAGMA wal_autocheckpoint = 400", {});
     clock_.emplace(*this);
   }
 
@@ -57,6 +61,20 @@ class Driver final : public Connection {
     const Prepared& prepared = prepare(statement, batch.columns());
     for (std::size_t index = 0; index < batch.size(); ++index) execute(prepared, batch.row(index), rows);
     return rows;
+  }
+
+  /// RETURNING builds a table each time, which takes as long as the write itself.
+  Numbers write_batch(std::string_view statement, const Batch& batch, std::string_view column) override {
+    Numbers written;
+    if (batch.size() == 0) return written;
+    const Prepared& prepared = prepare(statement, batch.columns());
+    const std::size_t place = place_of(column.substr(column.find('.') + 1), batch.columns());
+    Rows none;
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      execute(prepared, batch.row(index), none);
+      if (sqlite3_changes(database_) > 0) written.push_back(std::get<std::int64_t>(batch.row(index)[place]));
+    }
+    return written;
   }
 
   void begin(Access access) override {
@@ -94,8 +112,13 @@ class Driver final : public Connection {
     return prepared_[std::string{statement}] = {.statement{made, {}}, .reads_clock = reads_clock};
   }
 
+  static std::size_t place_of(std::string_view column, std::span<const std::string_view> columns) {
+    return static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
+  }
+
   static std::string in_dialect(std::string_view statement, std::span<const std::string_view> columns) {
-    std::string text = reworded(statement, {{"{now}", "?" + std::to_string(now_parameter)},
+    std::string text = reworded(statement, {{"{or fail}", "OR FAIL"},
+                                            {"{now}", "?" + std::to_string(now_parameter)},
                                             {"{bytes}", "BLOB"},
                                             {"{greatest}", "max"},
                                             {"{for update}", ""},
@@ -110,8 +133,7 @@ class Driver final : public Connection {
       const std::size_t start = at + prefix.size();
       const std::string name =
           text.substr(start, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", start) - start);
-      const auto number = std::ranges::find(columns, name) - columns.begin() + 1;
-      text.replace(at, prefix.size() + name.size(), "?" + std::to_string(number));
+      text.replace(at, prefix.size() + name.size(), "?" + std::to_string(place_of(name, columns) + 1));
     }
     return text;
   }

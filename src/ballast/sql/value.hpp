@@ -57,5 +57,6 @@ struct Row {
 };
 
 using Rows = std::vector<Row>;
+using Numbers = std::vector<std::int64_t>;
 
 }  // namespace ballast::sql

@@ -67,14 +67,13 @@ std::int64_t time_allowed(const KeyRun& run) {
   return sql::in_milliseconds(run.use.rules.run_limit) + sql::in_milliseconds(storing_grace);
 }
 
-/// The steps whose run's number is not in the first column of `rows`.
+/// The steps whose runs are not among those that were written.
 template <class S>
-std::vector<S*> missing_from(const sql::Rows& rows, const std::vector<S*>& steps) {
-  if (rows.size() == steps.size()) return {};
-  std::vector<S*> missing = steps;
-  for (const sql::Row& row : rows)
-    std::erase_if(missing, [&](const S* step) { return step->key->number == row.integer(0); });
-  return missing;
+std::vector<S*> missing_from(const sql::Numbers& written, std::vector<S*> steps) {
+  if (written.size() == steps.size()) return {};
+  std::erase_if(
+      steps, [&](const S* step) { return std::ranges::find(written, step->key->number) != written.end(); });
+  return steps;
 }
 
 /// Returns the steps whose keys were there already.
@@ -91,13 +90,13 @@ std::vector<S*> insert_keys(sql::Connection& connection, std::vector<S*> steps) 
                time_allowed(run), sql::in_milliseconds(rules.ttl), sql::in_milliseconds(rules.archive),
                sql::Bytes{name.service}, sql::Bytes{name.scope}, sql::Bytes{name.key}, sql::Bytes{summary}});
   }
-  return missing_from(connection.run_batch(R"(
-    INSERT INTO ballast_keys (id, request, caller, owner, run, created, until, ttl, archive, service, scope, name, summary)
+  constexpr std::string_view insert = R"(
+    INSERT {or fail} INTO ballast_keys
+      (id, request, caller, owner, run, created, until, ttl, archive, service, scope, name, summary)
     SELECT batch.id, batch.request, batch.caller, batch.owner, batch.run, {now}, {now} + batch.span,
            batch.ttl, batch.archive, batch.service, batch.scope, batch.name, batch.summary
-    {from batch} WHERE true ON CONFLICT (id) DO NOTHING RETURNING run)",
-                                           batch),
-                      steps);
+    {from batch} WHERE true ON CONFLICT (id) DO NOTHING)";
+  return missing_from(connection.write_batch(insert, batch, "ballast_keys.run"), steps);
 }
 
 /// It loses to a result that arrives meanwhile, and to another rerun.
@@ -120,13 +119,12 @@ std::vector<CompleteKey*> store_replies(sql::Connection& connection, const std::
                step->key->number, step->status,
                sql::Bytes{is_large(step) ? std::string_view{} : step->reply}});
   }
-  std::vector<CompleteKey*> missed = missing_from(connection.run_batch(R"(
+  constexpr std::string_view update = R"(
     UPDATE ballast_keys SET expires = {now} + ttl, run = batch.run, status = batch.status, reply = batch.reply
     {from batch} WHERE ballast_keys.id = batch.id AND ballast_keys.request = batch.request
-      AND ballast_keys.caller = batch.caller AND ballast_keys.expires + 0 = 0
-    RETURNING ballast_keys.run)",
-                                                                       batch),
-                                                  steps);
+      AND ballast_keys.caller = batch.caller AND ballast_keys.expires + 0 = 0)";
+  std::vector<CompleteKey*> missed =
+      missing_from(connection.write_batch(update, batch, "ballast_keys.run"), steps);
 
   sql::Batch large{"id", "reply"};
   for (const CompleteKey* step : steps) {
