@@ -1,5 +1,7 @@
 """One listener for several dependencies, and who is believed to be calling."""
 
+import json
+
 import pytest
 from harness import answer, assert_made_by_ballast, free_address, reply, statuses
 
@@ -71,3 +73,14 @@ def test_the_gateways_trust_holds_for_a_keyed_request(rig):
 def test_other_listeners_believe_only_peers_that_they_name(rig, keys, expected):
     sidecar = rig.proxy(rig.backend(), rate_limit=PER_ADDRESS, **keys)
     assert statuses(sidecar.call(fields={"X-Forwarded-For": f"192.0.2.{n}"}) for n in (1, 2)) == expected
+
+
+def test_locations_and_tokens_work_behind_a_prefix(rig):
+    mail = {"endpoints": str(free_address()), "retry": False, "fallback": [{"queue": {}}]}
+    form = {"endpoints": str(rig.backend().address), "one_time_token": True}
+    routes = [{"prefix": f"/{name}", "dependency": name} for name in ("mail", "form")]
+    sidecar = rig.sidecar(store="sqlite:store.db", dependencies={"mail": mail, "form": form},
+                          gateway={"listen": str(free_address()), "routes": routes})
+    assert sidecar.call(target=sidecar.call("POST", "/mail/a")["Location"]).status == 202
+    token = json.loads(sidecar.call("POST", "/form/.ballast/token").body)["token"]
+    assert statuses(sidecar.calls(2, "POST", "/form/a", {"Ballast-Token": token})) == [200, 409]

@@ -35,7 +35,7 @@ def test_a_guarded_write_is_not_queued_at_another_dependency(rig, keys):
 def test_no_spelling_of_a_path_gets_past_a_guard(rig):
     till, sidecar = shop(rig, routes=[{"match": "POST /hooks/*", "idempotency": False},
                                       {"match": "POST /pay", "idempotency": {"required": True}, "fallback": QUEUE}])
-    assert [pay(sidecar, target=target).status for target in ("/hooks/../pay", "//pay")] == [400, 400]
+    assert [pay(sidecar, target=target).status for target in ("/hooks/../pay", "//pay", "/pay/", "/Pay")] == [400] * 4
     assert till.charges == 0
     assert_ran(pay(sidecar, target="/other//a%20b"), 1)
 
@@ -65,6 +65,17 @@ def test_a_reload_cannot_make_a_queued_write_run_twice(rig):
     bank = rig.backend(lambda _: None, port=address.port)
     eventually(lambda: sidecar.call(target=location).reason == "outcome-unknown")
     assert len(bank.requests) == 1
+
+
+def test_a_reload_cannot_make_earlier_keys_strangers(rig):
+    bank = section(free_address(), idempotency={"scope": "header:X-Account"})
+    sidecar = rig.sidecar(store=SQLITE, defaults={"idempotency": True}, dependencies={"bank": bank})
+    assert "another `idempotency.scope`" in reload_without(sidecar, "idempotency")
+
+
+def test_a_store_that_nothing_uses_is_remarked_on(rig):
+    sidecar = rig.sidecar(store=SQLITE, defaults={"idempotency": True}, inbound=section(free_address()))
+    eventually(lambda: "nothing uses it" in sidecar.stderr)
 
 
 def test_queued_writes_are_not_stranded_silently(rig):

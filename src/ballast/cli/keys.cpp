@@ -40,7 +40,10 @@ std::vector<KeyRecord> called(sql::Connection& connection, KeyFilter filter, con
     filter.id.reset();
   }
   filter.key = word;
-  return durable::list_keys(connection, filter, most_namesakes_shown);
+  std::vector<KeyRecord> found = durable::list_keys(connection, filter, most_namesakes_shown);
+  // It may have been pasted from a header.
+  const bool is_quoted = word.size() > 2 && word.starts_with('"') && word.ends_with('"');
+  return found.empty() && is_quoted ? called(connection, filter, word.substr(1, word.size() - 2)) : found;
 }
 
 /// Throws unless `word` names one key. Of one that has been archived several times, it gives the latest.

@@ -1,6 +1,7 @@
 #include "ballast/cli/keys_reply.hpp"
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -56,6 +57,9 @@ config::Parsed<std::optional<durable::Message>> reply_for(const KeysOptions::Set
     if (!field) return fault_in("--header", line, field.error());
     reply.fields.push_back(std::move(*field));
   }
+  if (std::error_code ignored;
+      options.body.starts_with('@') && std::filesystem::exists(options.body.substr(1), ignored))
+    return fault_in("--body", options.body, "it would be kept as that very text; use --body-file");
   if (options.body_file) {
     auto content = content_of(*options.body_file);
     if (!content) return fault_in("--body-file", *options.body_file, content.error());

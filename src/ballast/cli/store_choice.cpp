@@ -22,9 +22,13 @@ bool is_absent_file(std::string_view location) {
 }
 
 std::optional<StoreChoice> store_of_file(const std::string& path) {
+  if (path.starts_with("sqlite:") || path.contains("://") || path.ends_with(".db")) {
+    complain("FILE is a sidecar's file; name a store with --store, as in --store sqlite:orders.db");
+    return std::nullopt;
+  }
   const std::optional<config::File> file = load_or_complain(path);
   if (file && file->store) return StoreChoice{.location = *file->store, .file = file};
-  if (file) complain(path + " has no `store`");
+  complain(file ? path + " has no `store`" : "the store can also be named without the file, by --store URL");
   return std::nullopt;
 }
 

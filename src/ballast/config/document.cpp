@@ -237,6 +237,9 @@ ValuePtr read_document(std::string_view text, Report& report) {
     } catch (const YAML::Exception& error) {
       throw explained(error, text, builder);
     }
+    // To yaml-cpp, such a file is one line, which may be a comment.
+    if (const auto slip = builder.root() || text.contains('\n') ? std::nullopt : slip_near(text, 1))
+      throw Refusal{1, "invalid YAML: " + std::string{slip->cause}};
     if (!builder.root()) throw Refusal{1, "the file is empty; it needs `service` and `dependencies`"};
     return builder.lacks_variables() ? nullptr : builder.root();
   } catch (const Refusal& refusal) {

@@ -169,12 +169,10 @@ void Store::commit_group(Jobs steps) {
 
 /// Apart from new work, so that a step that can never be stored does not fail the rest.
 void Store::retry_owed() {
-  if (!session_.is_connected()) {
-    const std::optional<Failure> failure = session_.connect();
-    const Status before = status();
-    // A store that is full or locked takes connections, so only a commit shows that it works again.
-    note(failure || before.owed == 0 ? failure : before.failure);
-  }
+  // A store that is full or locked takes connections, so only a write shows that it works again.
+  if (!session_.is_connected())
+    note(session_.transact(sql::Access::write,
+                           [this](sql::Connection& connection) { presence_.beat(connection); }));
   std::unique_lock lock{mutex_};
   for (std::size_t left = owed_.size(); left > 0 && connected_;) {
     Jobs steps;

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string>
 
+#include "ballast/config/text.hpp"
 #include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/path.hpp"
@@ -13,6 +14,11 @@
 namespace ballast::sidecar {
 
 namespace {
+
+/// Many frameworks ignore case, and a slash at the end.
+std::string loosely_spelt(std::string_view path) {
+  return config::lower_case(path.size() > 1 && path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
+}
 
 /// Copies that were kept by other rules could answer the wrong caller.
 bool keeps_copies_alike(Dependency& one, Dependency& other) {
@@ -58,7 +64,7 @@ Dependency::Dependency(config::Dependency config, Endpoints targets, bool inboun
     route.path = literal_path(route.path);
     take_over(routes_.emplace_back(std::move(route), std::move(policy), unmatched));
   }
-  guards_some_writes_ = std::ranges::any_of(routes_, &Route::guards_writes);
+  guards_some_writes_ = !config_.routes.empty() && std::ranges::any_of(routes_, &Route::guards_writes);
   if (std::ranges::none_of(routes_, &Route::keeps_copies)) return;
   if (earlier != nullptr && keeps_copies_alike(*this, *earlier)) copies_ = earlier->copies_;
   if (!copies_) copies_ = std::make_shared<StaleStore>(config_.stale_limit);
@@ -96,23 +102,29 @@ Route& Dependency::match(std::string_view method, std::string_view target) {
 }
 
 bool Dependency::has_other_guards(const http::Head& request, const Route& chosen) const {
-  const std::string_view path = request.path();
-  if (is_plain_path(path)) return false;
-  const auto guards_of = [&](const Route& route) {
-    static const config::Rules none;
-    const config::Rules& rules =
-        route.guards_writes && !is_read(request, route.config) ? route.config.rules : none;
-    return std::tie(rules.idempotency, rules.fence, rules.one_time_token);
+  if (std::ranges::all_of(routes_, [&](const Route& route) { return is_read(request, route.config); }))
+    return false;
+  const auto guards = [&](const Route& route) {
+    return route.guards_writes && !is_read(request, route.config);
   };
-  return std::ranges::any_of(
-      std::array{literal_path(path), resolved_path(path)}, [&](const std::string& reading) {
-        const auto listed = routes_ | std::views::drop(1);
-        const auto found = std::ranges::find_if(listed, [&](const Route& route) {
-          return (route.config.method.empty() || route.config.method == request.method) &&
-                 matches(route.config.path, reading);
-        });
-        return guards_of(found != listed.end() ? *found : routes_.front()) != guards_of(chosen);
-      });
+  const auto guards_of = [](const Route& route) {
+    return std::tie(route.config.rules.idempotency, route.config.rules.fence,
+                    route.config.rules.one_time_token);
+  };
+  const auto escapes = [&](const std::string& path, auto spelling) {
+    const auto listed = routes_ | std::views::drop(1);
+    const auto found = std::ranges::find_if(listed, [&](const Route& route) {
+      return (route.config.method.empty() || route.config.method == request.method) &&
+             matches(spelling(route.config.path), path);
+    });
+    const Route& other = found != listed.end() ? *found : routes_.front();
+    return &other != &chosen && guards(other) && !(guards(chosen) && guards_of(other) == guards_of(chosen));
+  };
+  const std::string_view path = request.path();
+  if (is_plain_path(path)) return escapes(loosely_spelt(path), loosely_spelt);
+  const std::string resolved = resolved_path(path);
+  return escapes(literal_path(path), std::identity{}) || escapes(resolved, std::identity{}) ||
+         escapes(loosely_spelt(resolved), loosely_spelt);
 }
 
 }  // namespace ballast::sidecar

@@ -106,7 +106,7 @@ class Dependency : Pinned {
   const config::Dependency config_;
   const Endpoints targets_;
   bool inbound_;
-  bool guards_some_writes_ = false;
+  bool guards_some_writes_ = false;  // and has routes to choose between
   Tickets* tickets_;
   Durables* durables_;
   std::string name_in_store_;

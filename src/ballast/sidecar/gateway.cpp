@@ -5,6 +5,7 @@
 #include "ballast/config/text.hpp"
 #include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/path.hpp"
+#include "ballast/sidecar/queue/receipt.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -73,6 +74,8 @@ std::unique_ptr<http::Handler> serve_at_gateway(Shift& shift, http::ServerStream
   http::Head& request = caller.request();
   const std::string host = host_of(request);
   const std::string_view path = request.path();
+  // The Location of a queued request has no prefix.
+  if (Proxy& any = shift.proxy(0); asks_for_entry(request, any)) return serve_entry(any, caller);
   const config::GatewayRoute* const route = route_for(gateway, host, path);
   // A prefix may be all that keeps callers from the rest of a service.
   const bool is_clear = (is_plain_path(path) || route == route_for(gateway, host, resolved_path(path))) &&
@@ -84,8 +87,8 @@ std::unique_ptr<http::Handler> serve_at_gateway(Shift& shift, http::ServerStream
 
   auto routed = std::make_unique<Routed>();
   vouch(gateway, caller, routed->forwarded_for);
-  if (route->strip_prefix && !route->prefix.empty()) {
-    const std::string_view rest = request.target.substr(route->prefix.size());
+  const std::string_view rest = request.target.substr(route->prefix.size());
+  if (!route->prefix.empty() && (route->strip_prefix || rest.starts_with("/.ballast/"))) {
     request.target = routed->target.assign(rest.starts_with('/') ? "" : "/").append(rest);
   }
   routed->call = shift.proxy(route->dependency)->serve(caller);

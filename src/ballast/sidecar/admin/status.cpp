@@ -109,7 +109,7 @@ json::value describe(const Override& held) {
 }
 
 json::value describe(const StoreView& store) {
-  const auto& [failure, transactions, failures, owed] = store.status;
+  const auto& [failure, transactions, failures, owed, unstored_results] = store.status;
   return {{"location", store.name},
           {"up", !failure},
           {"failure", failure ? json::value(failure->message) : nullptr},

@@ -29,6 +29,11 @@ std::vector<const config::Idempotency*> key_rules_in(const config::File& file) {
   return all;
 }
 
+bool guards_anything(const config::Dependency* dependency) {
+  const auto guards = [](const auto& level) { return !first_guard(level.rules).empty(); };
+  return guards(*dependency) || std::ranges::any_of(dependency->routes, guards);
+}
+
 void warn_of_stranded_requests(durable::Store& store, const config::File& file) {
   std::set<std::string> delivered;
   for (const config::Dependency* one : all_dependencies(file)) {
@@ -63,6 +68,11 @@ Durables::Durables(const config::File& file)
 }
 
 void Durables::prepare_for(const config::File& file) {
+  if (!has_queue(file) && std::ranges::none_of(all_dependencies(file), guards_anything)) {
+    log_warning(
+        "`store` is set, but nothing uses it. Keys need `idempotency`, which is not `idempotent`, and "
+        "`inbound` takes nothing from `defaults`");
+  }
   for (const config::Idempotency* rules : key_rules_in(file)) {
     if (rules->on_store_failure == config::Idempotency::OnStoreFailure::open && !log_)
       log_.emplace(file.reconciliation_log);
@@ -82,7 +92,9 @@ void Durables::count_unknown_keys(Duration delay) {
       sql::Access::read,
       [this](sql::Connection& connection) { return durable::count_unknown_keys(connection, service_); },
       [this](const auto& count) {
-        if (count) unknown_keys_ = static_cast<std::int64_t>(*count);
+        if (count && std::max<std::int64_t>(unknown_keys_.exchange(*count), 0) < *count)
+          log_warning("keys whose outcome is unknown: " + std::to_string(*count) +
+                      "; see `ballast keys list`");
         count_unknown_keys(5s);
       },
       delay);

@@ -37,6 +37,7 @@ class Guard final : public Gate, Pinned {
   [[nodiscard]] bool is_open() const { return stage_ == Stage::open; }
   /// The store could not be asked about the key, and the request went ahead.
   [[nodiscard]] bool is_unguarded() const { return is_open() && unguarded_; }
+  [[nodiscard]] bool awaits_claim() const { return claiming_.is_expected(); }
   [[nodiscard]] bool may_have_run() const { return runs_ > 0; }
   /// Whether the service may still be working on the request.
   [[nodiscard]] bool is_abandoned() const { return unanswered_ > 0; }

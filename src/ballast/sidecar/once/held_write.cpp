@@ -6,6 +6,8 @@ namespace ballast::sidecar {
 namespace {
 
 constexpr http::Field unguarded_mark{.name = unguarded_field, .value = store_unavailable.problem.reason};
+/// If a shorter wait for the store uses up a caller's time, the store is not to blame.
+constexpr Duration slow_store = std::chrono::milliseconds{750};
 
 }  // namespace
 
@@ -219,6 +221,8 @@ void HeldWrite::lose_caller(Instant now) {
   if (exchange_) respondent_->learn(exchange_->entry(now));
   if (respondent_->caller().caller_left()) {
     respondent_->caller_left(executed);
+  } else if (guard_->awaits_claim() && between(respondent_->arrived(), now) >= slow_store) {
+    respondent_->refuse(store_unavailable);
   } else {
     respondent_->refuse(waits_for_key_
                             ? refusal_for(durable::Verdict::in_progress)

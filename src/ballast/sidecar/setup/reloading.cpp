@@ -1,6 +1,7 @@
 #include "ballast/sidecar/setup/reloading.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include <fmt/ranges.h>
 
@@ -48,6 +49,35 @@ void add_stranded_queues(const std::string& path, const Generation& running, con
   }
 }
 
+std::set<std::string> scopes_in(const config::Dependency& dependency) {
+  std::set<std::string> scopes;
+  const auto add = [&](const config::Rules& rules) {
+    if (rules.idempotency.enabled) scopes.insert(rules.idempotency.scope);
+  };
+  add(dependency.rules);
+  for (const config::Route& route : dependency.routes) add(route.rules);
+  return scopes;
+}
+
+/// A key under another scope is another key, so every repeat of an earlier request would run again.
+void add_lost_scopes(const std::string& path, const Generation& running, const config::File& file,
+                     std::vector<config::Problem>& problems) {
+  for (const config::Dependency* dependency : all_dependencies(file)) {
+    const auto before = running.index_by_name.find(dependency->name);
+    if (before == running.index_by_name.end()) continue;
+    const std::set<std::string> scopes = scopes_in(*dependency);
+    if (scopes.empty() ||
+        std::ranges::includes(scopes, scopes_in(running.dependencies[before->second]->config())))
+      continue;
+    problems.push_back(
+        {.file = path,
+         .line = dependency->lines.at(""),
+         .message = fmt::format("with another `idempotency.scope`, `{}` would not recognise the keys that it "
+                                "has; start a new process once no caller may still repeat one",
+                                dependency->name)});
+  }
+}
+
 }  // namespace
 
 std::expected<config::File, std::string> reread(const std::string& path, const Generation& running) {
@@ -57,7 +87,10 @@ std::expected<config::File, std::string> reread(const std::string& path, const G
   auto file = config::load(path);
   std::vector<config::Problem> problems =
       file ? changes_that_need_a_start(path, running.file(), *file) : file.error();
-  if (file) add_stranded_queues(path, running, *file, problems);
+  if (file) {
+    add_stranded_queues(path, running, *file, problems);
+    add_lost_scopes(path, running, *file, problems);
+  }
   if (problems.empty()) return std::move(*file);
   std::vector<std::string> lines;
   lines.reserve(problems.size());
