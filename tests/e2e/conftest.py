@@ -15,7 +15,9 @@ def pytest_configure():
 
 
 @pytest.fixture
-def rig(tmp_path):
+def rig(tmp_path, request):
+    if "store" in request.fixturenames:
+        request.getfixturevalue("store")  # so that it outlasts the sidecars
     with Rig(tmp_path) as rig:
         yield rig
 

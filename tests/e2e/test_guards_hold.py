@@ -63,7 +63,7 @@ def test_a_reload_cannot_make_a_queued_write_run_twice(rig):
     location = pay(sidecar)["Location"]
     assert reload_without(sidecar, "idempotency") is None
     bank = rig.backend(lambda _: None, port=address.port)
-    eventually(lambda: sidecar.call(target=location).reason == "outcome-unknown")
+    eventually(lambda: sidecar.call(target=location).reason == "undeliverable")
     assert len(bank.requests) == 1
 
 
