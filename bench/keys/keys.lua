@@ -1,5 +1,6 @@
 -- wrk's script: a payment under a fresh random key, under one of 1,000 keys, or under none.
-local keys
+local keys, before, after, plain
+local sent = 0
 
 function init(arguments)
   keys = arguments[1]
@@ -16,7 +17,8 @@ local function word() return math.random(0, 0x7fffffff) end
 
 function request()
   if keys == "none" then return plain end
-  if keys == "repeated" then return before .. math.random(1000) .. after end
+  sent = sent + 1
+  if keys == "repeated" then return before .. sent % 1000 .. after end
   return before .. ("%08x%08x%08x%08x"):format(word(), word(), word(), word()) .. after
 end
 

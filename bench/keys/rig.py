@@ -54,7 +54,7 @@ class Sidecar:
         if errors or (result and as_meant < requests - (1000 if keys == "repeated" else 0)):
             raise SystemExit(f"Some requests failed or were not {result}, so the figures mean nothing:\n{report}")
         return Load(1e6 * requests / microseconds, p50 / 1000, p99 / 1000, 1e6 * cpu / requests,
-                    requests / max(transactions, 1))
+                    requests / transactions if result else 0)
 
     def _cpu_seconds(self) -> float:
         threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
