@@ -50,7 +50,8 @@ def test_two_sites_without_credentials_do_not_share_a_reply(rig):
 def test_an_upload_that_was_answered_early_ends_with_its_place_in_the_fence(rig):
     service = rig.listener()
     sidecar = guard(rig, service, fence={"lease": "primary", "run_limit": "1s"}, timeout="1s", trust=LOOPBACK)
-    writer = sidecar.connect().send(head("POST / HTTP/1.1", {"Host": "a", "Ballast-Fence": "1", **CHUNKED}) + chunk(b"a"))
+    fields = {"Host": "a", "Ballast-Fence": "1", **CHUNKED}
+    writer = sidecar.connect().send(head("POST / HTTP/1.1", fields) + chunk(b"a"))
     upstream = service.accept()
     upstream.read_head()
     upstream.send(head("HTTP/1.1 200 OK", CHUNKED))
