@@ -47,9 +47,10 @@ void settle_dependency(Dependency& dependency, const std::filesystem::path& fold
   if (lines.contains("endpoint_tls.certificate") != lines.contains("endpoint_tls.key"))
     object_to(lines, "endpoint_tls", "needs both `certificate` and `key`, or neither", report);
   // Whoever writes this expects encryption.
-  if (!std::ranges::all_of(dependency.endpoints, &Address::secure))
+  if (!std::ranges::all_of(dependency.endpoints, &Address::secure)) {
     object_to(lines, "endpoint_tls", "applies only to https:// endpoints; write each as https://HOST:PORT",
               report);
+  }
 }
 
 void check_gateway(const Gateway& gateway, const File& file, Report& report) {
@@ -95,9 +96,10 @@ void check_ways_in(const File& file, Report& report) {
   for (const Dependency* dependency : all_dependencies(file)) {
     const Lines& lines = dependency->lines;
     if (lines.empty() || lines.contains("listen")) continue;
-    if (!reached.contains(dependency->name))
+    if (!reached.contains(dependency->name)) {
       report.add(lines.at(""),
                  shown(dependency->name) + " lacks `listen`; add it, as in `listen: 127.0.0.1:7001`");
+    }
     for (const std::string_view key : {"tls", "trust"})
       object_to(lines, key, "has no effect without `listen`", report);
   }

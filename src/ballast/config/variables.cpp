@@ -34,9 +34,10 @@ std::string unmasked(std::string_view value) {
 }
 
 Parsed<std::string_view> value_of(std::optional<std::string_view> reference) {
-  if (!reference || !is_word(name_in(*reference), "_"))
+  if (!reference || !is_word(name_in(*reference), "_")) {
     return std::unexpected{
         "write a variable as `${NAME}` or `${NAME:-default}`, or `$${` for those two characters"};
+  }
   const std::string name{name_in(*reference)};
   const char* const set = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): Ballast never sets one
   if (name.size() < reference->size())

@@ -111,9 +111,10 @@ void Store::work() {
     }
   }
   // What is still held becomes unknown now, and not in ten seconds.
-  if (presence_.has_beaten())
+  if (presence_.has_beaten()) {
     std::ignore =
         transact(sql::Access::write, [&](sql::Connection& connection) { presence_.depart(connection); });
+  }
 }
 
 /// Returns false once the store closes and has nothing more to do.
@@ -170,9 +171,10 @@ void Store::commit_group(Jobs steps) {
 /// Apart from new work, so that a step that can never be stored does not fail the rest.
 void Store::retry_owed() {
   // A store that is full or locked takes connections, so only a write shows that it works again.
-  if (!session_.is_connected())
+  if (!session_.is_connected()) {
     note(session_.transact(sql::Access::write,
                            [this](sql::Connection& connection) { presence_.beat(connection); }));
+  }
   std::unique_lock lock{mutex_};
   for (std::size_t left = owed_.size(); left > 0 && connected_;) {
     Jobs steps;

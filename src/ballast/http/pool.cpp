@@ -19,9 +19,10 @@ Pool::Pool(net::Loop& loop, net::Target target, const Options& options)
       authority_{host_.target().authority()},
       max_age_{options.max_age},
       sweep_{loop, *this} {
-  if (options.protocol == Protocol::http2)
+  if (options.protocol == Protocol::http2) {
     multiplexer_ =
         std::make_unique<http2::Multiplexer>(loop, host_, authority_, [this] { return next_lifetime(); });
+  }
 }
 
 Pool::~Pool() = default;

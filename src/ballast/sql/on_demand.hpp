@@ -23,9 +23,10 @@ class OnDemand {
     if (Function* known = address_.load(std::memory_order_acquire)) return known;
     void* const library = ::dlopen(library_, RTLD_LAZY);
     void* const symbol = library != nullptr ? ::dlsym(library, name_) : nullptr;
-    if (symbol == nullptr)
+    if (symbol == nullptr) {
       throw Error{Error::Kind::unusable,
                   std::string{"it needs "} + library_ + ", which cannot be loaded; install it"};
+    }
     return address_ = reinterpret_cast<Function*>(symbol);
   }
 

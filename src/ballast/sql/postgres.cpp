@@ -215,10 +215,11 @@ std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
 }  // namespace postgres
 
 std::unique_ptr<Connection> open_postgres(const std::string& url, Duration patience) {
-  if (!postgres::options_of(url))
+  if (!postgres::options_of(url)) {
     throw Error{Error::Kind::unusable,
                 "its URL is malformed or has an unknown option; in a user or password, write / as %2F, ? as "
                 "%3F and @ as %40"};
+  }
   return std::make_unique<postgres::Driver>(url, patience);
 }
 

@@ -39,9 +39,10 @@ std::map<Digest, Namesake> namesakes_of(sql::Connection& connection, const std::
 }
 
 Enqueue::Result judge_repeat(const Namesake& first, const Fingerprint& asked) {
-  if (const std::optional<Verdict> difference = difference_of(first.fingerprint, asked))
+  if (const std::optional<Verdict> difference = difference_of(first.fingerprint, asked)) {
     return {.verdict = difference == Verdict::mismatch ? Enqueue::Verdict::mismatch
                                                        : Enqueue::Verdict::other_caller};
+  }
   return {.verdict = Enqueue::Verdict::repeat, .entry = first.entry};
 }
 

@@ -30,9 +30,10 @@ bool has_any(std::string_view name, const auto& words) {
 }
 
 bool says_who_calls(std::string_view name, const config::Idempotency& rules) {
-  if (rules.credentials)
+  if (rules.credentials) {
     return std::ranges::any_of(*rules.credentials,
                                [name](std::string_view one) { return http::same_token(one, name); });
+  }
   if (name.starts_with("ballast-") || name.starts_with("sec-") || name.ends_with("idempotency-key") ||
       name.ends_with("user-agent"))
     return false;

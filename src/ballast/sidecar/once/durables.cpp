@@ -47,10 +47,11 @@ void warn_of_stranded_requests(durable::Store& store, const config::File& file) 
       },
       [known = std::move(delivered)](const auto& waiting) mutable {
         for (const durable::Entry& entry : waiting.value_or(std::vector<durable::Entry>{})) {
-          if (known.insert(entry.queue).second)
+          if (known.insert(entry.queue).second) {
             log_warning(
                 entry.queue +
                 " has queued requests, and no `queue` in this file delivers them; see `ballast queue list`");
+          }
         }
       });
 }
@@ -92,9 +93,10 @@ void Durables::count_unknown_keys(Duration delay) {
       sql::Access::read,
       [this](sql::Connection& connection) { return durable::count_unknown_keys(connection, service_); },
       [this](const auto& count) {
-        if (count && std::max<std::int64_t>(unknown_keys_.exchange(*count), 0) < *count)
+        if (count && std::max<std::int64_t>(unknown_keys_.exchange(*count), 0) < *count) {
           log_warning("keys whose outcome is unknown: " + std::to_string(*count) +
                       "; see `ballast keys list`");
+        }
         count_unknown_keys(5s);
       },
       delay);

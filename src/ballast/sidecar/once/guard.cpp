@@ -119,9 +119,10 @@ Guard::Stage Guard::log_unguarded() {
 }
 
 Guard::Stage Guard::start(Instant now) {
-  if (now >= fenced_until_ || (claim_ && !claim_.start(now)))
+  if (now >= fenced_until_ || (claim_ && !claim_.start(now))) {
     return shut(refusal(503, "store-unavailable",
                         "The store's answer came too late to rely on, so the request was not forwarded."));
+  }
   if (claim_) runs_until_ = std::min(after(now, terms_.key->rules.run_limit), fenced_until_);
   return Stage::open;
 }

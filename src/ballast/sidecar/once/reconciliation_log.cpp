@@ -41,9 +41,10 @@ void ReconciliationLog::write_all(const std::stop_token& stop) {
     durable::Answer<std::monostate> answer;
     if (!append(lines))
       answer = std::unexpected{durable::Failure{.message = std::generic_category().message(errno)}};
-    if (!std::exchange(was_failing, !answer) && !answer)
+    if (!std::exchange(was_failing, !answer) && !answer) {
       log_warning(
           fmt::format("cannot write {}, so keyed requests are refused: {}", path_, answer.error().message));
+    }
     for (auto& on_answer : waiting) on_answer(answer);
     lock.lock();
   }

@@ -42,10 +42,11 @@ std::expected<std::optional<durable::Digest>, Refusal> inbound_id_of(const http:
   if (!key) return std::unexpected{key.error()};
   if (!*key) return std::nullopt;
   // Two accounts that chose the same key would otherwise share one call.
-  if (has_scoped_keys(file))
+  if (has_scoped_keys(file)) {
     return std::unexpected{refusal(
         400, "bad-key",
         "Keys have a scope, so a call with Ballast-Step must carry the baggage of its inbound request.")};
+  }
   return durable::KeyName{.service = file.service, .key = std::move(**key)}.id();
 }
 

@@ -19,9 +19,10 @@ Sockets listen_for(std::string_view purpose, const config::Address& address, Pre
         address.path.empty() ? net::listen_on(address.host, address.port) : net::listen_on(address.path);
   } catch (const std::system_error& error) {
     if (predecessors != nullptr) sockets = predecessors->borrow(text);
-    if (sockets.empty())
+    if (sockets.empty()) {
       throw std::runtime_error{
           fmt::format("cannot listen on {} for {}: {}", text, purpose, error.code().message())};
+    }
   }
   log_info(fmt::format("{}: listening on {}", purpose, text));
   return sockets;
