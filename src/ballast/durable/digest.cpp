@@ -64,9 +64,10 @@ std::optional<Digest> Digest::from_hex(std::string_view text) {
 std::string Digest::hex() const {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
-  for (const char byte : bytes)
+  for (const char byte : bytes) {
     text.append(
         {digits[static_cast<unsigned char>(byte) >> 4U], digits[static_cast<unsigned char>(byte) & 15U]});
+  }
   return text;
 }
 

@@ -31,9 +31,10 @@ void EnterFence::run(sql::Connection& connection, std::span<EnterFence* const> s
     for (EnterFence* write : writes) {
       write->result = is_busy ? Result::wait : Result::admitted;
       if (write->token < highest) write->result = Result::stale;
-      if (write->result == Result::admitted)
+      if (write->result == Result::admitted) {
         admitted.add(
             {write->number, sql::Bytes{lease}, write->token, sql::in_milliseconds(write->run_limit)});
+      }
     }
   }
   connection.run_batch(

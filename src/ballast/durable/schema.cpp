@@ -82,6 +82,9 @@ void migrate(sql::Connection& connection) {
     run_script(connection, migrations.at(static_cast<std::size_t>(version)));
     connection.run("INSERT INTO ballast_schema VALUES ($1)", {version + 1});
   }
+  // Compressing a large reply would take longer than writing it, and a whole group of steps would wait.
+  if (found == 0 && connection.dialect() == sql::Dialect::postgres)
+    connection.run("ALTER TABLE ballast_large_replies ALTER reply SET STORAGE EXTERNAL");
   if (found == 0) connection.run("INSERT INTO ballast_secret VALUES ($1)", {Digest::random().value()});
 }
 

@@ -106,9 +106,10 @@ void Store::work() {
     }
   }
   // What is still held becomes unknown now, and not in ten seconds.
-  if (presence_.has_beaten())
+  if (presence_.has_beaten()) {
     std::ignore =
         transact(sql::Access::write, [&](sql::Connection& connection) { presence_.depart(connection); });
+  }
 }
 
 /// Returns false once the store closes and has nothing more to do.

@@ -85,9 +85,10 @@ void SpendToken::run(sql::Connection& connection, std::span<SpendToken* const> s
 }
 
 void RestoreToken::run(sql::Connection& connection, std::span<RestoreToken* const> steps) {
-  for (const RestoreToken* step : steps)
+  for (const RestoreToken* step : steps) {
     connection.run("DELETE FROM ballast_spent_tokens WHERE id = $1 AND run = $2",
                    {id_of(step->token), step->number});
+  }
 }
 
 }  // namespace ballast::durable

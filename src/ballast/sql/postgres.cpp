@@ -11,6 +11,7 @@
 
 namespace ballast::sql {
 namespace postgres {
+namespace {
 
 struct Free {
   void operator()(PGconn* connection) const { PQfinish(connection); }
@@ -208,6 +209,7 @@ std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
   return std::unique_ptr<PQconninfoOption, Free>{PQconninfoParse(url.c_str(), nullptr)};
 }
 
+}  // namespace
 }  // namespace postgres
 
 std::unique_ptr<Connection> open_postgres(const std::string& url, Duration patience) {

@@ -15,6 +15,7 @@
 
 namespace ballast::sql {
 namespace sqlite {
+namespace {
 
 struct Free {
   void operator()(sqlite3* database) const { sqlite3_close(database); }
@@ -205,6 +206,7 @@ void create_privately(const std::string& path) {
   }
 }
 
+}  // namespace
 }  // namespace sqlite
 
 std::unique_ptr<Connection> open_sqlite(const std::string& path, Duration patience) {

@@ -16,9 +16,10 @@ void Claim::complete(const Message& reply, OnAnswer<std::optional<Message>> on_a
 }
 
 void Claim::give_up(bool perhaps_executed, OnAnswer<std::monostate> on_answer) {
-  if (run_)
+  if (run_) {
     store_->insist(GiveUpKey{.key = std::move(run_), .perhaps_executed = perhaps_executed},
                    std::move(on_answer));
+  }
 }
 
 void claim_key(Store& store, KeyUse use, OnAnswer<Claimed> on_answer) {

@@ -31,6 +31,7 @@ std::vector<StoredKey> read_keys(sql::Connection& connection, const auto& steps)
       "END"
       " FROM ballast_keys {and batch} WHERE ballast_keys.id = batch.id";
   std::vector<Digest> ids;
+  ids.reserve(steps.size());
   for (const auto* step : steps) ids.push_back(step->key->use.id);
   std::ranges::sort(ids);
   ids.erase(std::ranges::unique(ids).begin(), ids.end());
