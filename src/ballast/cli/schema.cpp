@@ -12,6 +12,7 @@
 
 namespace ballast::cli {
 namespace schema {
+namespace {
 
 namespace json = boost::json;
 using config::Place;
@@ -116,6 +117,7 @@ json::object for_file() {
   return file;
 }
 
+}  // namespace
 }  // namespace schema
 
 int print_schema() {

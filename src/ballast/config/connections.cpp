@@ -55,8 +55,8 @@ void settle_dependency(Dependency& dependency, const std::filesystem::path& fold
 
 void check_gateway(const Gateway& gateway, const File& file, Report& report) {
   std::vector<std::string_view> names;
-  for (const Dependency& dependency : file.dependencies) names.emplace_back(dependency.name);
-  if (file.inbound) names.emplace_back(file.inbound->name);
+  names.reserve(file.dependencies.size() + 1);
+  for (const Dependency* dependency : all_dependencies(file)) names.emplace_back(dependency->name);
   std::ranges::sort(names);
   for (auto route = gateway.routes.begin(); route != gateway.routes.end() && !report.full(); ++route) {
     if (!std::ranges::binary_search(names, route->dependency)) {

@@ -39,5 +39,7 @@ class OnDemand {
 }  // namespace ballast::sql
 
 /// Declares one under the function's own name, which it hides in that namespace.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared
 #define BALLAST_ON_DEMAND(library, name) \
   inline constinit ::ballast::sql::OnDemand<decltype(::name)> name { library, #name }
+// NOLINTEND(bugprone-macro-parentheses)

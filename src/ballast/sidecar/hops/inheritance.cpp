@@ -36,7 +36,7 @@ Inheritance::Inheritance(http::ServerStream& caller, Dependency& dependency, Ins
   trusted = dependency.trusts(caller);
   // The service may check a fencing token itself, so it gets one that can be believed.
   std::erase_if(fields, [this](const http::Field& field) {
-    return is_ours(field) && !(trusted && field.known == http::Known::ballast_fence);
+    return field.known == http::Known::ballast_fence ? !trusted : is_ours(field);
   });
 
   retries = facts.retries();
