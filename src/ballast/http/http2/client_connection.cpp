@@ -6,6 +6,9 @@
 namespace ballast::http::http2 {
 namespace {
 
+/// Whatever the server allows, so that one connection's end is not the end of too much.
+constexpr std::uint32_t most_streams = 256;
+
 // Of silence after a request:
 constexpr Duration ping_after = std::chrono::seconds{1};
 constexpr Duration avoid_after = std::chrono::seconds{2};

@@ -7,14 +7,14 @@ namespace ballast::http::http2 {
 namespace {
 
 // A request that is cancelled frees its stream at once, but not the work that it has set off.
-constexpr double most_abandoned = 3 * Session::most_streams;
+constexpr double most_abandoned = 768;
 constexpr double abandoned_per_second = 30;
 
 }  // namespace
 
 ServerConnection::ServerConnection(net::Loop& loop, net::Wire wire, Service& service,
                                    const Patience& patience, OnEnd on_end)
-    : Session{loop, std::move(wire), Side::server},
+    : Session{loop, std::move(wire), Side::server, patience.most_streams},
       service_{service},
       patience_{patience},
       on_end_{std::move(on_end)},

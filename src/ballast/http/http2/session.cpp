@@ -24,7 +24,7 @@ constexpr std::size_t full_output = net::Buffer::usual_capacity - (std::size_t{1
 
 }  // namespace
 
-Session::Session(net::Loop& loop, net::Wire wire, Side side)
+Session::Session(net::Loop& loop, net::Wire wire, Side side, std::uint32_t most_streams)
     : loop_{loop},
       socket_{loop, std::move(wire), *this},
       tending_{loop.news(), settler_},

@@ -20,8 +20,6 @@ class Session : net::Watcher, Pinned {
  public:
   enum class Side : bool { client, server };
 
-  /// On a connection, from either side.
-  static constexpr std::uint32_t most_streams = 256;
   static const nghttp2_data_provider body_source;
 
   [[nodiscard]] nghttp2_session* native() { return native_.get(); }
@@ -34,7 +32,8 @@ class Session : net::Watcher, Pinned {
   void reset(Channel& channel, std::uint32_t code);
 
  protected:
-  Session(net::Loop& loop, net::Wire wire, Side side);
+  /// `most_streams` is how many the peer may open.
+  Session(net::Loop& loop, net::Wire wire, Side side, std::uint32_t most_streams = 0);
   ~Session();
 
   /// Runs after anything has happened, and at the time that `tend_by` names. It may destroy the session.

@@ -17,7 +17,9 @@ std::size_t lobby_capacity() {
 }  // namespace
 
 Lobby::Lobby(net::Loop& loop, const http::Patience& patience)
-    : loop_{loop}, patience_{patience}, capacity_{lobby_capacity()} {}
+    : loop_{loop}, patience_{patience}, capacity_{lobby_capacity()} {
+  patience_.most_streams = 4;  // each reply is held whole until it is read
+}
 
 void Lobby::admit(net::Descriptor connection, http::Service& service) {
   seats_.remove_if([](const http::Server& seat) { return seat.connections() == 0; });
