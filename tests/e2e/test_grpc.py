@@ -2,6 +2,7 @@
 
 import json
 import queue
+import signal
 import threading
 import time
 
@@ -80,6 +81,29 @@ def test_all_four_kinds_of_call(rig):
     for word in b"one", b"two":
         said.put(word)
         assert next(chat) == word
+    said.put(None)
+    assert list(chat) == []
+
+
+def test_a_stream_over_tls_outlives_a_reload_and_ends_in_a_drain(rig, pki):
+    sidecar, _ = through(rig, Server(rig, Chat=echo, Unary=echo), tls=pki.server.keys())
+    stub, said = Stub(rig, sidecar, pki.ca.file), queue.Queue()
+    chat = stub.Chat(iter(said.get, None))
+
+    def goes_on():
+        said.put(b"word")
+        return next(chat) == b"word"
+
+    assert goes_on()
+    config = json.loads(sidecar.path.read_text())
+    config["dependencies"]["shop"]["endpoints"] = [str(Server(rig, Unary=lambda *_: b"new").address)]
+    sidecar.path.write_text(json.dumps(config))
+    sidecar.process.send_signal(signal.SIGHUP)
+    eventually(lambda: stub.Unary(b"old") == b"new")
+    assert goes_on()
+    sidecar.process.terminate()
+    eventually(lambda: not sidecar.address.accepts())
+    assert goes_on()
     said.put(None)
     assert list(chat) == []
 

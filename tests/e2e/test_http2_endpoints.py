@@ -57,7 +57,7 @@ def test_replies_without_a_body_keep_the_callers_connection_in_step(listener, pr
 
 def test_an_upload_in_chunks_keeps_its_trailers_and_a_cut_one_is_reset(listener, proxy):
     sidecar = proxy()
-    sidecar.begin("POST", fields=CHUNKED).send(chunk(b"up") + b"0\r\nX-Sum: 1\r\n\r\n")
+    sidecar.begin("POST", fields=CHUNKED).send(chunk(b"up") + b"0\r\nX-Sum: 1\r\nHost:\r\n\r\n")
     server = Http2.accept(listener)
     seen = server.whole(server.next_stream())
     assert (seen.body, seen.trailers, seen["content-length"]) == (b"up", [("x-sum", "1")], None)

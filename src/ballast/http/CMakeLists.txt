@@ -17,6 +17,7 @@ ballast_layer(http
     http2/client_connection.cpp
     http2/client_stream.cpp
     http2/heads.cpp
+    http2/memory.cpp
     http2/multiplexer.cpp
     http2/server_connection.cpp
     http2/server_stream.cpp

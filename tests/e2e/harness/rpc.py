@@ -1,6 +1,7 @@
 """gRPC by grpcio, with generic handlers. Messages are plain bytes."""
 
 import concurrent.futures
+from pathlib import Path
 
 import grpc
 
@@ -36,9 +37,13 @@ class Server:
 class Stub:
     """Has a member for each method. The channel never retries by itself."""
 
-    def __init__(self, rig, client):
+    def __init__(self, rig, client, ca=None):
         options = [("grpc.enable_http_proxy", 0), ("grpc.enable_retries", 0)]
-        self._channel = rig.enter_context(grpc.insecure_channel(str(client.address), options))
+        if ca:
+            trust = grpc.ssl_channel_credentials(Path(ca).read_bytes())
+            self._channel = rig.enter_context(grpc.secure_channel(str(client.address), trust, options))
+        else:
+            self._channel = rig.enter_context(grpc.insecure_channel(str(client.address), options))
 
     def __getattr__(self, name):
         return getattr(self._channel, kind_of(name))(f"/test.Shop/{name}")

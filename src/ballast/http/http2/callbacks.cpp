@@ -37,6 +37,13 @@ struct Session::Callbacks {
     return head.size() <= largest_refused_head ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
   }
 
+  /// Some versions would drop the field, and pass the message on without it.
+  static int invalid_field(nghttp2_session* /*native*/, const nghttp2_frame* /*frame*/,
+                           nghttp2_rcbuf* /*name*/, nghttp2_rcbuf* /*value*/, std::uint8_t /*flags*/,
+                           void* /*user*/) {
+    return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
+  }
+
   static int data(nghttp2_session* /*native*/, std::uint8_t /*flags*/, std::int32_t id,
                   const std::uint8_t* bytes, std::size_t size, void* user) {
     session_of(user).take_data(id, text_of(bytes, size));
@@ -82,6 +89,7 @@ nghttp2_session* Session::make_native(Side side) {
   nghttp2_session_callbacks_set_on_begin_frame_callback(callbacks, Callbacks::begin_frame);
   nghttp2_session_callbacks_set_on_begin_headers_callback(callbacks, Callbacks::begin_head);
   nghttp2_session_callbacks_set_on_header_callback(callbacks, Callbacks::field);
+  nghttp2_session_callbacks_set_on_invalid_header_callback2(callbacks, Callbacks::invalid_field);
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, Callbacks::data);
   nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, Callbacks::frame);
   nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, Callbacks::close);
@@ -96,8 +104,9 @@ nghttp2_session* Session::make_native(Side side) {
   nghttp2_option_set_max_send_header_block_length(options, 2 * head_limit);
 
   nghttp2_session* native = nullptr;
-  const auto make = side == Side::server ? nghttp2_session_server_new2 : nghttp2_session_client_new2;
-  check(make(&native, callbacks, this, options));
+  const auto make = side == Side::server ? nghttp2_session_server_new3 : nghttp2_session_client_new3;
+  nghttp2_mem allocator = recycling_allocator();
+  check(make(&native, callbacks, this, options, &allocator));
   return native;
 }
 

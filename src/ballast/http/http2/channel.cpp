@@ -85,8 +85,8 @@ ssize_t Channel::size_next_frame(std::size_t most, std::uint32_t& flags) {
   output_ = Output::framed;
   flags |= NGHTTP2_DATA_FLAG_EOF;
   FieldList trailers;
-  trailers.add(trailers_out_);
-  for (const auto& [name, value] : kept_trailers_) trailers.add(name, value);
+  for (const Field& field : trailers_out_) trailers.add_trailer(field.name, field.value);
+  for (const auto& [name, value] : kept_trailers_) trailers.add_trailer(name, value);
   if (trailers.size() > 0) {
     flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
     if (nghttp2_submit_trailer(session_->native(), id_, trailers.data(), trailers.size()) != 0)

@@ -10,6 +10,7 @@
 #include <boost/intrusive/list.hpp>
 #include <nghttp2/nghttp2.h>
 
+#include "ballast/http/http2/memory.hpp"
 #include "ballast/http/stream.hpp"
 #include "ballast/net/buffer.hpp"
 #include "ballast/net/loop.hpp"
@@ -34,6 +35,10 @@ struct Borrowing;
 /// peer gets more window only as the incoming body is taken, and the outgoing one stalls when the peer gives
 /// none.
 class Channel : public Link<Carried>, public Link<Borrowing>, Pinned {
+ public:
+  static void* operator new(std::size_t size) { return allocate(size); }
+  static void operator delete(void* memory) { deallocate(memory); }
+
  protected:
   /// `watcher` is woken whenever the stream may have made progress.
   Channel(net::Loop& loop, net::Watcher& watcher) : news_{loop.news(), watcher} {}

@@ -1,5 +1,6 @@
 #include "ballast/http/http2/heads.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -50,10 +51,15 @@ void HeadReader::add_pseudo(std::string_view name, std::string_view value) {
 
 /// As a line of HTTP/1, whose writer then copies it with its neighbours.
 void HeadReader::add_line(std::string_view name, std::string_view value, Known known) {
-  name = keep(name);
-  keep(": ");
-  head_->fields.emplace_back(name, keep(value), known);
-  keep("\r\n");
+  const std::size_t size = name.size() + value.size() + 4;
+  char* const line = text_.prepare(size).data();
+  text_.commit(size);
+  char* const after_colon = std::copy_n(": ", 2, std::ranges::copy(name, line).out);
+  std::copy_n("\r\n", 2, std::ranges::copy(value, after_colon).out);
+  Field& field = head_->fields.emplace_back();
+  field.name = {line, name.size()};
+  field.value = {after_colon, value.size()};
+  field.known = known;
 }
 
 std::string_view HeadReader::keep(std::string_view text) {

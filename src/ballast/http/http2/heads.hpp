@@ -44,14 +44,18 @@ class HeadReader {
 class FieldList : Pinned {
  public:
   void add(std::string_view name, std::string_view value) {
-    fields_.push_back({.name = bytes_of(name),
-                       .value = bytes_of(value),
-                       .namelen = name.size(),
-                       .valuelen = value.size(),
-                       .flags = NGHTTP2_NV_FLAG_NONE});
+    nghttp2_nv& field = fields_.emplace_back();
+    field.name = bytes_of(name);
+    field.value = bytes_of(value);
+    field.namelen = name.size();
+    field.valuelen = value.size();
   }
   /// All but Host, whose place `:authority` takes.
   void add(Fields fields);
+  /// Unless it is Host, for which a server could close the connection that others share.
+  void add_trailer(std::string_view name, std::string_view value) {
+    if (recognise(name) != Known::host) add(name, value);
+  }
   void add_status(unsigned status);
   void add_length(std::uint64_t length);
 

@@ -154,9 +154,10 @@ std::optional<Duration> read_timeout(std::string_view value) {
 }
 
 std::string timeout_text(Duration left) {
-  const auto* const unit =
-      std::ranges::find_if(units, [left](const auto& one) { return left / one.second < largest_count; });
-  return std::to_string((left / unit->second) + 1) + unit->first;
+  // Finer units would make each value a new one, which header compression cannot shorten.
+  const auto* const unit = std::ranges::find_if(
+      units, [left](const auto& one) { return one.second >= 1ms && left / one.second < largest_count; });
+  return std::to_string(((left - 1ns) / unit->second) + 1) + unit->first;
 }
 
 void answer(http::ServerStream& caller, unsigned status, http::Fields fields, std::string_view text,
