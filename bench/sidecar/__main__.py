@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cpu
 import memory
+import multiplexed
 import overload
 import sick_replica
 import storm
@@ -14,7 +15,8 @@ import tied
 from servers import BALLAST, PROXIES, Servers
 
 MEASURES = {
-    "cpu": cpu.measure, "memory": memory.measure, "sick-replica": sick_replica.measure, "storm": storm.measure,
+    "cpu": cpu.measure, "cpu-http2": multiplexed.measure,
+    "memory": memory.measure, "sick-replica": sick_replica.measure, "storm": storm.measure,
     "stragglers": stragglers.measure, "overload": overload.measure, "tied": tied.measure,
 }
 # A part of another measure, to run alone.

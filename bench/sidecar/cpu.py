@@ -4,8 +4,9 @@ import re
 import socket
 import ssl
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -26,24 +27,30 @@ TLS_SIDES = {
 }
 
 
-def microseconds_per_request(proxy: Server, script: str, scheme: str) -> list[float]:
-    """In user space and in total, over one second of load from 64 connections."""
-    command = pinned(LOAD_CORE, "wrk", "-t1", "-c64", "-d1s", "-s", script, f"{scheme}://{HOST}:{proxy.port}/")
-    before = proxy.cpu_seconds()
+def load(script: Path, scheme: str, proxy: Server) -> int:
+    """For one second, from 64 connections. Returns how many requests were answered."""
+    command = pinned(LOAD_CORE, "wrk", "-t1", "-c64", "-d1s", "-s", str(script), f"{scheme}://{HOST}:{proxy.port}/")
     report = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     requests = re.search(r"\b([1-9]\d*) requests in", report)
     if not requests or re.search("Non-2xx|Socket errors", report):
         raise SystemExit(f"Some requests failed, so the figures would mean nothing:\n{report}")
-    return [1e6 * (end - start) / int(requests[1]) for start, end in zip(before, proxy.cpu_seconds())]
+    return int(requests[1])
 
 
-def compare(case: str, proxies: Mapping[str, Server], script: Path, scheme: str, seconds: int) -> None:
+def microseconds_per_request(proxy: Server, one_round: Callable[[Server], int]) -> list[float]:
+    """In user space and in total."""
+    before = proxy.cpu_seconds()
+    requests = one_round(proxy)
+    return [1e6 * (end - start) / requests for start, end in zip(before, proxy.cpu_seconds())]
+
+
+def compare(case: str, proxies: Mapping[str, Server], one_round: Callable[[Server], int], seconds: int) -> None:
     names = list(proxies)
     rounds: dict[str, list[list[float]]] = {name: [] for name in names}
     for number in range(seconds):
         for turn in range(len(names)):
             name = names[(number + turn) % len(names)]
-            rounds[name].append(microseconds_per_request(proxies[name], str(script), scheme))
+            rounds[name].append(microseconds_per_request(proxies[name], one_round))
     for name in names:
         row = f"{case:22} {name:8}" + "".join(f"{median(kind):10.2f}" for kind in zip(*rounds[name]))
         if name != "ballast" and "ballast" in rounds:
@@ -66,7 +73,7 @@ def measure_with(servers: Servers, names: list[str], seconds: int, tuning: Tunin
         check_cipher(proxy, servers.pem)
     for case, text in cases.items():
         script.write_text(text)
-        compare(case, proxies, script, "https" if tuning.tls_from_callers else "http", seconds)
+        compare(case, proxies, partial(load, script, "https" if tuning.tls_from_callers else "http"), seconds)
 
 
 def print_heading(seconds: int) -> None:

@@ -60,6 +60,8 @@ class Tuning:
     haproxy: tuple[str, ...] = ()
     tls_from_callers: bool = False
     tls_to_backends: bool = False
+    http2_from_callers: bool = False
+    http2_to_backends: bool = False
 
 
 EVERY_STAGE = Tuning(ballast={"rate_limit": {"rate": "10000000/s"}, "fallback": [{"static": {"status": 503}}]})
@@ -89,6 +91,12 @@ class Servers(contextlib.ExitStack):
         locations = """location = /large { root .; sendfile on; } location / { return 200 '{"stock": 12}'; }"""
         return self._nginx(LOAD_CORE, "", locations, 2000, tls)
 
+    def nghttpd(self, options: list[str]) -> Server:
+        """A backend that serves the folder in HTTP/2."""
+        port = free_port()
+        command = pinned(LOAD_CORE, "nghttpd", "--no-tls", "-m256", f"-a{HOST}", f"-d{self.folder}", *options)
+        return self._launch([*command, str(port)], port)
+
     def proxy(self, name: str, backends: list[int], connections: int = 2000, tuning: Tuning = EVERY_STAGE) -> Server:
         """The peers balance by least connections."""
         addresses = [f"{HOST}:{port}" for port in backends]
@@ -96,6 +104,8 @@ class Servers(contextlib.ExitStack):
             peers = {"nginx": self._nginx_proxy, "haproxy": self._haproxy, "nghttpx": self._nghttpx}
             return peers[name](addresses, connections, tuning)
         port, keys = free_port(), dict(tuning.ballast)
+        if tuning.http2_to_backends:
+            keys["protocol"] = "http2"
         if tuning.tls_from_callers:
             keys["tls"] = {"certificate": self.pem, "key": self.pem}
         if tuning.tls_to_backends:
@@ -121,9 +131,13 @@ class Servers(contextlib.ExitStack):
         location = f"""location / {{
             proxy_pass {scheme}://replicas; {verify} proxy_http_version 1.1; proxy_set_header Connection "";
             proxy_buffers 16 64k; proxy_max_temp_file_size 0; {tuning.nginx} }}"""
-        return self._nginx(PROXY_CORE, upstream, location, connections, tuning.tls_from_callers)
+        if tuning.http2_to_backends:  # Only its gRPC module speaks it, with a connection for each request in flight.
+            location = "location / { grpc_pass replicas; grpc_buffer_size 256k; }"
+        return self._nginx(PROXY_CORE, upstream, location, connections, tuning.tls_from_callers,
+                           tuning.http2_from_callers)
 
-    def _nginx(self, core: int, upstream: str, locations: str, connections: int, tls: bool) -> Server:
+    def _nginx(self, core: int, upstream: str, locations: str, connections: int, tls: bool,
+               http2: bool = False) -> Server:
         port = free_port()
         secure = f"""ssl; ssl_certificate {self.pem}; ssl_certificate_key {self.pem}; ssl_protocols TLSv1.3;
             ssl_conf_command Ciphersuites {CIPHER}""" if tls else ""
@@ -133,7 +147,7 @@ class Servers(contextlib.ExitStack):
             events {{ worker_connections {connections}; }}
             http {{
               access_log off; keepalive_requests 100000000; {spools} {upstream}
-              server {{ listen {HOST}:{port} {secure}; {locations} }}
+              server {{ listen {HOST}:{port} {"http2" if http2 else ""} {secure}; http2_chunk_size 16k; {locations} }}
             }}"""
         return self._start(pinned(core, "nginx", "-e", "stderr", "-p", str(self.folder), "-c"), config, port)
 
@@ -141,12 +155,15 @@ class Servers(contextlib.ExitStack):
         port = free_port()
         secure = f"ssl crt {self.pem} ciphersuites {CIPHER}" if tuning.tls_from_callers else ""
         verify = f"ssl verify required ca-file {self.pem} verifyhost localhost" if tuning.tls_to_backends else ""
+        front, back = ("proto h2" if wanted else "" for wanted in (tuning.http2_from_callers, tuning.http2_to_backends))
         # Unless told otherwise, HAProxy asks for two descriptors for each connection.
         lines = ["global", "nbthread 1", f"maxconn {connections}", f"ulimit-n {connections + 1000}", "no strict-limits"]
-        lines += ["listen replicas", f"bind {HOST}:{port} {secure}", "mode http"]
+        if tuning.http2_from_callers:
+            lines += ["tune.bufsize 65536", "tune.h2.initial-window-size 1048576"]
+        lines += ["listen replicas", f"bind {HOST}:{port} {secure} {front}", "mode http"]
         lines += ["balance leastconn", "http-reuse always"]
         lines += [f"timeout {side} 5m" for side in ("connect", "client", "server")] + [*tuning.haproxy]
-        lines += [f"server replica{number} {backend} {verify}" for number, backend in enumerate(backends)]
+        lines += [f"server replica{number} {backend} {verify} {back}" for number, backend in enumerate(backends)]
         return self._start(pinned(PROXY_CORE, "haproxy", "-db", "-f"), "\n".join(lines) + "\n", port)
 
     def _nghttpx(self, backends: list[str], connections: int, tuning: Tuning) -> Server:
@@ -155,15 +172,21 @@ class Servers(contextlib.ExitStack):
         lines += [f"backend-connections-per-host={connections}"]
         lines += [f"frontend={HOST},{port}" + ("" if tuning.tls_from_callers else ";no-tls"), f"tls13-ciphers={CIPHER}"]
         lines += [f"{use}={self.pem}" for use in ("certificate-file", "private-key-file", "cacert")]
-        secure = ";;tls;sni=localhost" if tuning.tls_to_backends else ""
-        lines += [f"backend={backend.replace(':', ',')}{secure}" for backend in backends]
+        secure = ";tls;sni=localhost" if tuning.tls_to_backends else ""
+        protocol = "h2" if tuning.http2_to_backends else "http/1.1"
+        lines += ["backend-http2-window-size=1M", "backend-response-buffer=256K"]
+        lines += [f"backend={backend.replace(':', ',')};;proto={protocol}{secure}" for backend in backends]
         return self._start(pinned(PROXY_CORE, "nghttpx", "--conf"), "\n".join(lines) + "\n", port)
 
     def _start(self, command: list[str], config: str, port: int) -> Server:
-        path, log = self.folder / f"{port}.conf", self.folder / f"{port}.log"
+        path = self.folder / f"{port}.conf"
         path.write_text(config)
+        return self._launch([*command, str(path)], port)
+
+    def _launch(self, command: list[str], port: int) -> Server:
+        log = self.folder / f"{port}.log"
         with log.open("w") as output:
-            process = self.enter_context(subprocess.Popen([*command, path], stdout=output, stderr=output))
+            process = self.enter_context(subprocess.Popen(command, stdout=output, stderr=output))
         self.callback(process.kill)
         deadline = time.monotonic() + 10
         while process.poll() is None and time.monotonic() < deadline:
