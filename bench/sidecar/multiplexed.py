@@ -62,6 +62,8 @@ def measure(servers: Servers, names: list[str], seconds: int) -> None:
     for title, case in CASES.items():
         with Servers(servers.folder) as own:
             origin = origin_for(case, own)
-            tuning = replace(EVERY_STAGE, http2_from_callers=True, http2_to_backends=case.http2_to_backends)
+            # With its default, nginx sends an HTTP/2 caller a large reply at twice the cost.
+            tuning = replace(EVERY_STAGE, http2_from_callers=True, http2_to_backends=case.http2_to_backends,
+                             nginx="proxy_busy_buffers_size 896k;")
             proxies = {name: own.proxy(name, [origin.port], tuning=tuning) for name in names}
             cpu.compare(title, proxies, partial(load, case, own), seconds)
