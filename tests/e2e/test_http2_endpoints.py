@@ -162,8 +162,9 @@ def test_a_connection_that_ignores_a_ping_is_avoided_and_one_that_answers_is_not
     for _ in "dead", "slow":
         listener = rig.listener()
         sidecar = rig.proxy(listener, protocol="http2", timeout="1m", connect_timeout="5s")
+        client = sidecar.begin()
+        serve_one(server := Http2.accept(listener), client)  # so that its greeting is not taken for an answer
         sidecar.begin()
-        server = Http2.accept(listener)
         server.next_stream()
         ends.append((listener, sidecar, server))
     (dead, to_dead, _), (slow, to_slow, server) = ends
