@@ -49,23 +49,28 @@ Failure diagnose(const SSL& session, std::string_view server_name) {
   const std::string words = take_openssl_error();
 
   if (const int alert = alert_in(error); alert >= 0) {
-    if (alert == SSL_AD_CERTIFICATE_REQUIRED) return {tls_alert, peer + " requires a client certificate"};
+    if (alert == SSL_AD_CERTIFICATE_REQUIRED) {
+      return {.kind = tls_alert, .why = peer + " requires a client certificate"};
+    }
     const char* what = is_refusal_of_certificate(error) ? " refused our certificate: " : " sent the alert: ";
-    return {tls_alert, peer + what + SSL_alert_desc_string_long(alert)};
+    return {.kind = tls_alert, .why = peer + what + SSL_alert_desc_string_long(alert)};
   }
   switch (last_reason) {
     case SSL_R_CERTIFICATE_VERIFY_FAILED:
-      return {tls_certificate,
-              peer + "'s certificate " + fault_of_certificate(SSL_get_verify_result(&session), server_name)};
-    case SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE: return {tls_certificate, peer + " sent no certificate"};
-    case SSL_R_UNSUPPORTED_PROTOCOL: return {tls_protocol, peer + " speaks only TLS older than 1.2"};
+      return {.kind = tls_certificate,
+              .why = peer + "'s certificate " +
+                     fault_of_certificate(SSL_get_verify_result(&session), server_name)};
+    case SSL_R_PEER_DID_NOT_RETURN_A_CERTIFICATE:
+      return {.kind = tls_certificate, .why = peer + " sent no certificate"};
+    case SSL_R_UNSUPPORTED_PROTOCOL:
+      return {.kind = tls_protocol, .why = peer + " speaks only TLS older than 1.2"};
     default: break;
   }
   const int reason = reason_in(error);
   if (reason == SSL_R_HTTP_REQUEST || reason == SSL_R_WRONG_VERSION_NUMBER) {
-    return {tls_protocol, peer + " does not speak TLS"};
+    return {.kind = tls_protocol, .why = peer + " does not speak TLS"};
   }
-  return {tls_protocol, "OpenSSL reports: " + quotable(words)};
+  return {.kind = tls_protocol, .why = "OpenSSL reports: " + quotable(words)};
 }
 
 bool is_refusal_of_certificate(unsigned long error) {
