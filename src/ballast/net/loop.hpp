@@ -38,9 +38,10 @@ class Loop : Pinned {
   [[nodiscard]] Batch<Transfer>& reads() { return reads_; }
   [[nodiscard]] Batch<Watcher>& news() { return news_; }
   [[nodiscard]] Batch<Transfer>& sends() { return sends_; }
-  /// Runs the batches early if they are large, because each entry holds a buffer.
-  void limit_batches() {
-    if (news_.size() >= Courier::capacity) run_batches();
+  /// Runs the batches early if they are large, because each entry holds a buffer. A `bulky` read gains little
+  /// from sharing a system call, and much from being passed on while it is still in the cache.
+  void limit_batches(bool bulky) {
+    if (bulky || news_.size() >= Courier::capacity) run_batches();
   }
 
   [[nodiscard]] uv_loop_t* native() { return &loop_; }

@@ -68,7 +68,7 @@ void Socket::wake() {
     update_poll();
   }
   news_.join();
-  loop_.limit_batches();
+  loop_.limit_batches(bulky_);
 }
 
 /// What came before a reset may be a whole reply, and there is no later chance to read it.
@@ -88,6 +88,7 @@ Transfer::Order Socket::Receiver::order() {
 }
 
 void Socket::Receiver::complete(std::ptrdiff_t result) {
+  socket.bulky_ = std::cmp_greater_equal(result, worth_its_own_send);
   if (socket.tls_) return socket.decrypt(result);
   if (result > 0) return socket.input_.commit(static_cast<std::size_t>(result));
   socket.input_.consume(0);

@@ -112,6 +112,7 @@ class Socket final : Watcher, Pinned {
   Buffer output_;
   std::uint64_t bytes_sent_ = 0;
   bool full_ = false;
+  bool bulky_ = false;  // its last read was large, so the next may well be
   bool congested_ = false;
   bool input_ended_ = false;
   bool peer_closed_ = false;
