@@ -1,10 +1,11 @@
 """Endpoints that speak HTTP/2: translation from HTTP/1.1, what was never sent, and the connections."""
 
+import signal
 import time
 
 import pytest
 from harness import CHUNKED, assert_made_by_ballast, chunk, eventually
-from harness.http2 import Error, Http2, Setting
+from harness.http2 import WINDOW_UPDATE, Error, Http2, Setting, frame
 
 MIB = 1 << 20
 
@@ -205,3 +206,19 @@ def test_an_oversized_head_fails_its_call_alone(listener, proxy):
     got = serve_one(server, client, fields=[(f"x-{n}", "v" * 4000) for n in range(17)])
     assert_made_by_ballast(got, 502, "connection-lost", "maybe")
     assert serve_one(server, sidecar.begin()).status == 200
+
+
+def test_a_write_that_leaves_as_its_connection_fails_is_not_sent_again(listener, proxy):
+    sidecar = proxy()
+    client = sidecar.begin()
+    server = Http2.accept(listener)
+    serve_one(server, client)
+    server.catch_up()
+    sidecar.process.send_signal(signal.SIGSTOP)  # so that it finds both in one turn
+    time.sleep(0.05)
+    client.send(b"POST /pay HTTP/1.1\r\nHost: a\r\nContent-Length: 1\r\n\r\n1")
+    time.sleep(0.05)
+    server.peer.send(frame(WINDOW_UPDATE, bytes(4)))
+    sidecar.process.send_signal(signal.SIGCONT)
+    server.wait_for_close()
+    assert (3 in server.streams) + listener.called_within(0.5) == 1

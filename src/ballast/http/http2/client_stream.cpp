@@ -77,7 +77,8 @@ bool ClientStream::on_head(HeadPtr& head) {
 void ClientStream::on_close(std::optional<std::uint32_t> code) {
   // nghttp2 gives the same code to the streams above the last one that a GOAWAY names.
   const bool refused = code == NGHTTP2_REFUSED_STREAM && !heard_;
-  had_sent_ = heard_ || (has_sent() && !refused);
+  const bool may_yet_leave = !code && id() > 0 && connection_->socket().congested();
+  had_sent_ = heard_ || may_yet_leave || (has_sent() && !refused);
   if (answered_) return;
   state_ = refused || (!code && !heard_ && (is_reused_ || !had_sent_)) ? State::stale : State::lost;
 }

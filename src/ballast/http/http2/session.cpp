@@ -109,6 +109,8 @@ void Session::terminate(std::uint32_t code) {
 
 void Session::break_off() {
   if (std::exchange(over_, true)) return;
+  // A request that leaves after its stream has closed would pass for one that was never sent.
+  socket_.flush();
   while (!channels_.empty()) close(channels_.front(), std::nullopt);
   tend_soon();
 }
