@@ -1,12 +1,15 @@
 """WebSocket upgrades, with python3-websockets and byte by byte."""
 
 import asyncio
+import contextlib
 import random
 import socket
+import ssl
 
 import pytest
 import websockets
 from harness import PATIENCE, assert_made_by_ballast, free_address, head, in_turn, reply, request
+from harness.tls import TlsListener, connect_securely
 
 UPGRADE = {"Connection": "keep-alive, Upgrade", "Upgrade": "WebSocket"}
 SWITCH = head("HTTP/1.1 101 Switching Protocols", {"Connection": "upgrade", "Upgrade": "websocket"})
@@ -112,3 +115,18 @@ def test_a_reader_that_stalls_holds_the_sender_back(rig, sender):
         while sent < 200_000_000:
             sent += ends[sender].socket.send(b"x" * 1_000_000)
     assert ends[1 - sender].read(sent) == b"x" * sent
+
+
+def test_a_message_that_comes_with_the_end_of_tls_is_kept(rig, pki):
+    backend = rig.enter_context(contextlib.closing(TlsListener(pki.server.serving())))
+    sidecar = rig.proxy(f"https://{backend.address}", tls=pki.server.keys(), endpoint_tls={"ca": pki.ca.file})
+    with connect_securely(sidecar.address, pki.ca.calling()) as client:
+        client.send(request(fields=UPGRADE))
+        server = backend.take_request().send(SWITCH)
+        assert client.read_head().status == 101
+        client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)
+        client.send(b"last").socket.setblocking(False)
+        with contextlib.suppress(ssl.SSLWantReadError):
+            client.socket.unwrap()
+        client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 0)
+        assert server.read_to_close() == b"last"

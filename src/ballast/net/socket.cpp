@@ -143,7 +143,10 @@ void Socket::update_poll() {
 }
 
 void Socket::end_output() {
-  if (tls_) tls_->close();
+  if (tls_) {
+    std::ignore = ciphertext_to_send();  // nothing can be encrypted after the close
+    tls_->close();
+  }
   ending_ = true;
   flush();
   shut_down_if_sent();
