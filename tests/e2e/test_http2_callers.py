@@ -2,12 +2,13 @@
 
 import contextlib
 import struct
+import time
 
 import pytest
 from harness import (
     CHUNKED, LAST_CHUNK, answer, assert_made_by_ballast, chunk, echo, eventually, free_address, head, reply, section)
 from harness.http2 import (
-    CONTINUATION, DATA, HEADERS, PING, PREFACE, PRIORITY, SETTINGS, WINDOW_UPDATE, Error, Http2, frame)
+    CONTINUATION, DATA, HEADERS, PING, PREFACE, PRIORITY, SETTINGS, WINDOW_UPDATE, Error, Http2, Setting, frame)
 
 MIB = 1 << 20
 
@@ -214,6 +215,20 @@ def test_a_caller_who_gives_no_window_is_cut_off(rig):
     client = Http2.to(sidecar)
     client.stalled.add(stream := client.ask())
     assert client.wait_for_reset(stream) == Error.INTERNAL_ERROR
+
+
+def test_a_caller_who_reads_slowly_is_not_cut_off(rig):
+    sidecar = rig.proxy(rig.backend(answer(body=bytes(600_000))), idle_timeout="1s")
+    client = Http2.to(sidecar, {Setting.INITIAL_WINDOW_SIZE: 1024})
+    client.stalled.add(stream := client.ask())
+    for _ in range(20):
+        time.sleep(0.1)
+        assert client.catch_up().streams[stream].reset is None
+        client.h2.increment_flow_control_window(1024, stream)
+        client.flush()
+    client.h2.increment_flow_control_window(MIB, stream)
+    client.flush()
+    assert len(client.whole(stream).body) == 600_000
 
 
 def test_the_preface_may_come_in_pieces_but_only_first(rig):

@@ -54,6 +54,9 @@ class ServerStream : public Stream, public net::Watcher {
   /// The caller holds its body back until it gets 100 Continue.
   [[nodiscard]] virtual bool awaits_continue() const = 0;
 
+  /// What flow control holds back of the reply. While that falls, a congested caller is still reading.
+  [[nodiscard]] virtual std::size_t held_back() const { return 0; }
+
   /// Sends a 1xx reply, if the caller can take one.
   virtual void inform(const Head& interim) = 0;
 

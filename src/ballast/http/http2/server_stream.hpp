@@ -35,6 +35,7 @@ class ServerStream final : public http::ServerStream, public Channel, public Lin
   void write(std::string_view data) override { put(data); }
   void finish(Fields trailers) override;
   [[nodiscard]] bool congested() const override { return is_stalled(); }
+  [[nodiscard]] std::size_t held_back() const override { return unframed(); }
 
  private:
   enum class Phase : std::uint8_t {

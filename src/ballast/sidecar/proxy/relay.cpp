@@ -40,6 +40,8 @@ std::optional<Instant> Relay::advance(Instant now) {
     // A WebSocket's last message may have come together with its end.
     if (!leg_.reply->is_websocket || pass_request(now)) cut(Reason::cancelled, now);
   } else if (pass_request(now) && pass_reply(now) && !(reply_done_ && request_is_over())) {
+    if (const std::size_t held = caller_.held_back(); held < std::exchange(held_back_, held))
+      last_progress_ = now;
     const Instant limit = std::min(after(last_progress_, idle_timeout_), callers_deadline_);
     if (now < limit) {
       if (call_ == nullptr) return limit;

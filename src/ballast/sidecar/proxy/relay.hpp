@@ -49,6 +49,7 @@ class Relay : Pinned {
   Instant callers_deadline_;
   Instant last_progress_;
   std::uint64_t reply_bytes_ = 0;
+  std::size_t held_back_ = 0;
   std::optional<Reason> cut_by_;
   std::optional<unsigned> status_in_trailers_;
   bool is_grpc_;
