@@ -111,28 +111,28 @@ def test_a_stream_over_tls_outlives_a_reload_and_ends_in_a_drain(rig, pki):
 @pytest.mark.parametrize("deadline", [None, 60])
 def test_healthy_streams_outlive_the_timeout_through_two_sidecars(rig, deadline):
     def slowly(*_):
-        for _ in range(4):
+        for _ in range(10):
             time.sleep(0.3)
             yield b"x"
 
     def quiet_at_first(*_):
-        time.sleep(0.5)
+        time.sleep(1.3)
         yield from slowly()
 
     def slow_reader(requests, _):
-        return b"%d" % sum(time.sleep(0.1) or len(request) for request in requests)
+        return b"%d" % sum(time.sleep(0.2) or len(request) for request in requests)
 
     server = Server(rig, Watch=slowly, WatchQuiet=quiet_at_first, Chat=echo, UploadLarge=slow_reader,
                     Upload=lambda requests, _: b"".join(requests))
-    keys = {"timeout": "700ms", "idle_timeout": "1100ms", "min_body_rate": "1MB/s",
+    keys = {"timeout": "1500ms", "idle_timeout": "2800ms", "min_body_rate": "1MB/s",
             "routes": [{"match": "POST /test.Shop/WatchQuiet", "streaming": True}]}
     _, stub = through(rig, rig.sidecar(inbound=grpc_section(server, **keys)), **keys)
     streams = [stub.Watch(b"", timeout=deadline), stub.WatchQuiet(b"", timeout=deadline),
                stub.Chat(quiet_at_first(), timeout=deadline)]
     uploads = [stub.Upload.future(slowly(), timeout=deadline),
                stub.UploadLarge.future(iter([bytes(2_000_000)] * 12), timeout=deadline)]
-    assert [b"".join(stream) for stream in streams] == [b"xxxx"] * 3
-    assert [upload.result() for upload in uploads] == [b"xxxx", b"24000000"]
+    assert [b"".join(stream) for stream in streams] == [b"x" * 10] * 3
+    assert [upload.result() for upload in uploads] == [b"x" * 10, b"24000000"]
 
 
 def test_silence_ends_a_call_and_the_server_is_told(rig):
