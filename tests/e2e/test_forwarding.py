@@ -97,6 +97,13 @@ def test_trailers_cross_in_both_directions(rig):
         assert (message.body, message.trailers, message["X-Checksum"]) == (b"data", [("X-Checksum", "8d77")], None)
 
 
+def test_trailers_cannot_bring_in_fields_that_a_service_would_believe(rig):
+    trailers = b"0\r\nBallast-Fence: 9\r\nX-Forwarded-For: 192.0.2.1\r\nX-Checksum: 8d77\r\n\r\n"
+    backend = rig.backend()
+    rig.proxy(backend).begin("POST", fields=CHUNKED).send(chunk(b"data") + trailers).read_reply()
+    assert backend.requests[0].trailers == [("X-Checksum", "8d77")]
+
+
 @pytest.mark.parametrize("chunks, body", [(b"3;note=x\r\nabc\r\n" + chunk(b"de"), b"abcde"), (b"", b"")],
                          ids=["two-chunks", "empty"])
 def test_a_request_may_arrive_a_byte_at_a_time(rig, chunks, body):

@@ -38,13 +38,6 @@ bool climbs(std::string_view path) {
   return decoded.contains("/../") || decoded.contains("/..;") || decoded.ends_with("/..");
 }
 
-/// Servers that turn names into variables read an underscore as a dash.
-bool tells_of_the_client(const http::Field& field) {
-  std::string name = config::lower_case(field.name);
-  std::ranges::replace(name, '_', '-');
-  return name.starts_with("x-forwarded-") || name == "forwarded" || name == "x-real-ip";
-}
-
 void vouch(const config::Gateway& gateway, http::ServerStream& caller, std::string& forwarded_for) {
   http::Head& request = caller.request();
   const bool trusted = is_among_trusted(caller, gateway);

@@ -33,6 +33,13 @@ bool is_certified_as(const http::ServerStream& caller, const std::vector<std::st
          std::ranges::find_first_of(names, certificate->names, same_name) != names.end();
 }
 
+/// Servers that turn names into variables read an underscore as a dash.
+bool tells_of_the_client(const http::Field& field) {
+  std::string name = config::lower_case(field.name);
+  std::ranges::replace(name, '_', '-');
+  return name.starts_with("x-forwarded-") || name == "forwarded" || name == "x-real-ip";
+}
+
 net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies) {
   std::vector<std::string_view> chain;
   for (const http::Field& field : caller.request().fields) {

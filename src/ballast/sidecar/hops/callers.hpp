@@ -32,6 +32,9 @@ using Networks = std::optional<std::vector<config::Network>>;
 /// The request's Host in lower case, without its port.
 [[nodiscard]] std::string host_of(const http::Head& request);
 
+/// Whether it is one of the fields in which a proxy says whom it forwards for.
+[[nodiscard]] bool tells_of_the_client(const http::Field& field);
+
 /// Of a trusted caller: the last address in its X-Forwarded-For that is not one of `proxies`. Those before it
 /// are only what that client says.
 [[nodiscard]] net::Ip forwarded_client(http::ServerStream& caller, const Networks& proxies);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
@@ -49,7 +50,11 @@ std::expected<std::string_view, Upload::Status> Upload::receive(Instant now) {
   stop_waiting(now);
   if (piece.kind == http::Piece::Kind::broken) return std::unexpected{Status::broken};
   ended_ = piece.kind == http::Piece::Kind::end;
-  for (const http::Field& field : piece.trailers) trailers_.emplace_back(field.name, field.value);
+  // Some servers merge trailers into the head, where these would be believed.
+  for (const http::Field& field : piece.trailers) {
+    if (http::recognise(field.name) == http::Known::other && !tells_of_the_client(field))
+      trailers_.emplace_back(field.name, field.value);
+  }
   keep(piece.data);
   return piece.data;
 }
