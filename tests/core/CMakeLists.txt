@@ -16,6 +16,7 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   call_tie_test.cpp
   call_time_test.cpp
   context_test.cpp
+  detect_test.cpp
   fallback_test.cpp
   pipeline_test.cpp
   rate_limit_test.cpp

@@ -8,6 +8,8 @@ ballast_layer(core SOURCES
   call/hedge.cpp
   call/results.cpp
   call/retry.cpp
+  detect/fixed.cpp
+  detect/phi.cpp
   endpoints/balancer.cpp
   endpoints/health.cpp
   fallback_switch.cpp
