@@ -35,6 +35,10 @@ struct Group {
     for (int i = 0; i < 20'000 && !balancer.status(now)[0].ejected; ++i) serve(1);
   }
 
+  void check(std::uint32_t endpoint, bool passed, int times = 3) {
+    for (int i = 0; i < times; ++i) balancer.note_check(endpoint, passed, {}, now);
+  }
+
   std::ptrdiff_t ejected() {
     return std::ranges::count(balancer.status(now), true, &EndpointStatus::ejected);
   }
@@ -148,6 +152,77 @@ TEST(Balancer, UsesEveryOneOfAThousandEndpointsAndSparesTheFailing) {
   for (std::size_t i = 0; i < 1000; ++i) {
     EXPECT_TRUE(i % 10 == 0 ? got[i] <= 8 : got[i] >= 10 && got[i] <= 70) << i << " got " << got[i];
   }
+}
+
+TEST(CheckRecord, ChangesItsVerdictOnlyAfterARunUnlessNoCheckHasPassedYet) {
+  const auto verdicts = [](std::string_view results) {
+    CheckRecord record;
+    std::string seen;
+    for (const char result : results) {
+      const bool was_down = record.is_down();
+      const bool changed = record.note(result == '+', {.failures = 3, .successes = 2});
+      EXPECT_EQ(changed, was_down != record.is_down());
+      seen += record.is_down() ? 'd' : 'u';
+    }
+    return seen;
+  };
+  EXPECT_EQ(verdicts("+--+---+-++"), "uuuuuuddddu");
+  EXPECT_EQ(verdicts("--+--"), "dduuu");
+}
+
+TEST(Balancer, AnEndpointThatIsDownGetsNoCallsAndComesBackSlowly) {
+  Group group{3};
+  group.check(0, false);
+  EXPECT_EQ(group.serve(1000, 1s)[0], 0);
+  group.check(0, true);
+  EXPECT_NEAR(group.serve(1000)[0], 40, 30);
+  group.now += 10s;
+  EXPECT_NEAR(group.serve(3000)[0], 1000, 100);
+
+  group.replicas[0].reason = Reason::unreachable;
+  group.serve_until_first_is_ejected();
+  EXPECT_EQ(group.ejected(), 1);
+}
+
+TEST(Balancer, PassingChecksDoNotSaveAnEndpointThatFailsItsCallsButARestartDoes) {
+  Group group{2};
+  group.replicas[0].reason = Reason::unreachable;
+  group.serve_until_first_is_ejected();
+  group.check(0, true, 100);
+  EXPECT_EQ(group.serve(1000)[0], 0);
+
+  group.check(0, false);
+  group.replicas[0].reason = Reason::ok;
+  group.check(0, true);
+  EXPECT_GT(group.serve(1000)[0], 20);
+}
+
+TEST(Balancer, CallsAreStillSpreadWhenEveryEndpointIsDown) {
+  Group group{3};
+  for (std::uint32_t endpoint = 0; endpoint < 3; ++endpoint) group.check(endpoint, false);
+  for (const int got : group.serve(3000)) EXPECT_NEAR(got, 1000, 100);
+  group.replicas[0].reason = Reason::unreachable;
+  EXPECT_LT(group.serve(3000)[0], 30);
+}
+
+TEST(Balancer, ChecksAreOverlookedWhenTheLastEndpointThatPassesThemFailsItsCalls) {
+  Group group{2};
+  group.replicas[0].reason = Reason::unreachable;
+  group.check(0, true);
+  group.check(1, false);
+  EXPECT_LT(group.serve(60'000)[0], 100);
+  EXPECT_EQ(group.ejected(), 0);
+}
+
+TEST(Balancer, VerdictsOfChecksAreTakenOverUntilTheyAreForgotten) {
+  Group earlier{2};
+  earlier.check(0, false);
+  Group later{2};
+  using Names = std::vector<std::string>;
+  later.balancer.take_over(Names{"c", "a"}, earlier.balancer, Names{"a", "b"});
+  EXPECT_EQ(later.serve(100)[1], 0);
+  later.balancer.forget_checks();
+  EXPECT_NEAR(later.serve(1000)[1], 500, 60);
 }
 
 }  // namespace

@@ -260,7 +260,7 @@ def test_many_dependencies_give_distinct_series_on_the_probe_port(rig):
 def test_the_manual_lists_every_metric_with_its_type(rig):
     everything = section(
         rig.backend(answer(delay=0.05)), hedge={"after": "1ms"}, force={"breaker": "closed"},
-        rate_limit={"rate": "100/s", "per": "address"}, idempotency=True)
+        rate_limit={"rate": "100/s", "per": "address"}, idempotency=True, health_check="tcp")
     sidecar = rig.sidecar(access_log="stdout", store="sqlite:store.db", dependencies={"d": everything})
     eventually(lambda: sidecar.call() and metric(sidecar, "hedges_total"))
     eventually(lambda: b"\nballast_keys_unknown " in sidecar.admin.call(target="/metrics").body)

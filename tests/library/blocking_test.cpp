@@ -47,6 +47,21 @@ TEST_F(Blocking, TellsTheCalleeAboutItsAttempt) {
   EXPECT_THAT(names, testing::UnorderedElementsAre("a", "b"));
 }
 
+TEST_F(Blocking, AvoidsAnEndpointThatTheProgramsOwnChecksFindDown) {
+  std::vector<std::string> news;
+  const Listener note = [&](const Event& event) {
+    if (event.kind == Event::Kind::endpoint_down) news.push_back("down " + std::string{event.endpoint});
+    if (event.kind == Event::Kind::endpoint_up) news.push_back("up " + std::string{event.endpoint});
+  };
+  const Policy policy{{.endpoints = {"a", "b"}}, {.listeners = {note}, .clock = clock}};
+  for (const bool passed : {true, false, false}) policy.report_check("a", passed, {.failures = 2});
+  for (int i = 0; i < 20; ++i)
+    EXPECT_EQ(*policy.call([](const Attempt& attempt) { return attempt.endpoint.name; }), "b");
+  policy.report_check("a", true, {.successes = 1});
+  EXPECT_THAT(news, testing::ElementsAre("down a", "up a"));
+  EXPECT_THROW(policy.report_check("c", true), std::invalid_argument);
+}
+
 TEST_F(Blocking, ALateSuccessIsReturnedAndALateErrorIsATimeout) {
   const Policy policy = make({.timeout = 1s});
   const auto late = [&](Answer answer) {

@@ -99,6 +99,22 @@ std::string endpoint_table(const json::value& sidecar) {
   return section(rows, 3);
 }
 
+std::string check_table(const json::value& sidecar) {
+  std::vector<Row> rows{{"DEPENDENCY", "ENDPOINT", "CHECKS", "LAST FAILURE", "PASSED", "FAILED"}};
+  for (const json::value& dependency : sidecar.at("dependencies").as_array()) {
+    for (const json::value& endpoint : dependency.at("endpoints").as_array()) {
+      const json::value* checks = endpoint.as_object().if_contains("checks");
+      if (checks == nullptr || checks->is_null()) continue;
+      const json::value& failure = checks->at("last_failure");
+      rows.push_back({cell::text(dependency.at("name")), cell::text(endpoint.at("address")),
+                      checks->at("down").as_bool() ? "down" : "up",
+                      failure.is_null() ? "-" : cell::text(failure), cell::count(checks->at("passed")),
+                      cell::count(checks->at("failed"))});
+    }
+  }
+  return section(rows, 4);
+}
+
 std::string queue_table(const json::value& sidecar) {
   std::vector<Row> rows{{"DEPENDENCY", "QUEUED", "DELIVERED", "WAITING", "OLDEST", "UNDELIVERABLE"}};
   const auto if_counted = [](const json::value& count) { return count.is_null() ? "-" : cell::count(count); };
@@ -145,7 +161,7 @@ std::string status_report(const json::value& sidecar) {
              sidecar,
              {"BREAKER", "CALLS", "FAILED", "REFUSED", "RETRIES", "FALLBACKS", "PERMITS", "P50", "P99"},
              call_cells, 3) +
-         endpoint_table(sidecar) +
+         endpoint_table(sidecar) + check_table(sidecar) +
          route_table(sidecar, {"HEDGES", "WON", "WINNING", "DELAY", "TOKENS", "TIES BROKEN", "NOT SENT"},
                      hedge_cells) +
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +

@@ -45,6 +45,7 @@ json::object for_shape(std::string_view name) {
       {"statuses", list_of(scalar())},
       {"headers", mapping_of(scalar())},
       {"endpoints", list_of(any_of({scalar(), defined_as("endpoint")}))},
+      {"health check", any_of({text_like("^ *(/|tcp *$|grpc *$)"), defined_as("health_check")})},
       {"policy", defined_as("policy")},
       {"dependency", defined_as("dependency")},
       {"dependencies", mapping_of(defined_as("dependency"))},
@@ -111,6 +112,7 @@ json::object for_file() {
                                     {"static_reply", Place::static_reply},
                                     {"queue", Place::queue},
                                     {"endpoint", Place::endpoint},
+                                    {"health_check", Place::health_check},
                                     {"tenant", Place::tenant}}) {
     definitions[name] = closed_mapping(properties_of(place));
   }

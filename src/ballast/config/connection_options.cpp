@@ -3,6 +3,7 @@
 #include "ballast/config/load.hpp"
 #include "ballast/config/locations.hpp"
 #include "ballast/config/options.hpp"
+#include "ballast/config/probe.hpp"
 #include "ballast/config/stages.hpp"
 
 // The keys that say how callers and endpoints are connected to.
@@ -115,11 +116,13 @@ Table<Dependency> connection_keys() {
   const auto protocol = one_of<Protocol>({{"http1", Protocol::http1}, {"http2", Protocol::http2}});
   auto host = scalar("host", parse_host_field);
   host.shape.words = {"keep", "endpoint"};
+  const auto check = or_off(compound("health check", read_health_check), std::optional<Probe>{});
   return listener_keys<S>(Place::dependency)
       .plus({Place::dependency,
              {
                  {"protocol", protocol, &S::protocol, "What is spoken to the endpoints."},
                  {"host", host, &S::host, "The Host that the endpoints are sent."},
+                 {"health_check", check, &S::health_check, "Asks each endpoint whether it is well."},
                  {"max_connection_age", positive_duration(), &S::max_connection_age,
                   "When connections retire."},
              }})

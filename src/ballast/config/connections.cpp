@@ -46,6 +46,11 @@ void settle_dependency(Dependency& dependency, const std::filesystem::path& fold
   resolve_all({&tls.ca, &tls.certificate, &tls.key}, folder);
   if (lines.contains("endpoint_tls.certificate") != lines.contains("endpoint_tls.key"))
     object_to(lines, "endpoint_tls", "needs both `certificate` and `key`, or neither", report);
+  const auto is_socket = [](const Address& endpoint) { return !endpoint.path.empty(); };
+  if (dependency.health_check && dependency.health_check->address.is_set() &&
+      std::ranges::any_of(dependency.endpoints, is_socket)) {
+    object_to(lines, "health_check", "cannot have a `port`, since an endpoint is a Unix socket", report);
+  }
   // Whoever writes this expects encryption.
   if (!std::ranges::all_of(dependency.endpoints, &Address::secure)) {
     object_to(lines, "endpoint_tls", "applies only to https:// endpoints; write each as https://HOST:PORT",

@@ -20,6 +20,7 @@ enum class Place : std::uint8_t {
   static_reply,
   queue,
   endpoint,
+  health_check,
   tenant
 };
 

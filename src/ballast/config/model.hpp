@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "ballast/core/detect/check_record.hpp"
 #include "ballast/core/settings.hpp"
 
 // What a configuration file says, once it is checked and its inheritance is resolved.
@@ -89,6 +90,33 @@ struct HostField {
   std::string name{};
 
   bool operator==(const HostField&) const = default;
+};
+
+/// How something is asked whether it is well, and how often.
+struct Probe {
+  enum class Way : std::uint8_t { http, tcp, grpc };
+
+  static constexpr std::size_t longest_service = 127;
+
+  Way way = Way::http;
+  /// A `health_check` has at most a port here, which replaces each endpoint's.
+  Address address{};
+  /// Whether the certificate at a secure `address` is checked.
+  bool verify = true;
+  /// For HTTP. It may have a query.
+  std::string path = "/";
+  /// For gRPC. Empty for the whole server.
+  std::string service{};
+  std::vector<std::pair<std::string, std::string>> headers{};
+  /// The HTTP statuses that pass. If empty, those from 200 to 399.
+  std::vector<unsigned> statuses{};
+  Duration interval = std::chrono::seconds{2};
+  Duration timeout = std::chrono::seconds{1};
+  CheckRule rule{};
+
+  /// `name` is in lower case.
+  [[nodiscard]] bool has_header(std::string_view name) const;
+  bool operator==(const Probe&) const = default;
 };
 
 struct StaticReply {
@@ -233,6 +261,7 @@ struct Dependency {
   EndpointTls endpoint_tls{};
   HostField host{};
   Protocol protocol = Protocol::http1;
+  std::optional<Probe> health_check{};
   Criticality criticality = Criticality::strong;
   /// A connection to an endpoint is not reused after this, so that traffic follows changes behind it.
   Duration max_connection_age = std::chrono::minutes{5};

@@ -169,6 +169,7 @@ const Options& options() {
                            .static_reply = static_reply_keys(),
                            .queue = queue_keys(),
                            .endpoint = endpoint_keys(),
+                           .health_check = health_check_keys(),
                            .tenant = tenant_keys()};
   return all;
 }
@@ -176,11 +177,11 @@ const Options& options() {
 const std::vector<Key>& declared_keys() {
   static const std::vector<Key> all = [] {
     const auto& [file, rules, dependency, gateway, gateway_route, route, fallback, static_reply, queue,
-                 endpoint, tenant] = options();
+                 endpoint, health_check, tenant] = options();
     std::vector<Key> keys = rules.keys();
-    for (const auto* more :
-         {&file.keys(), &dependency.keys(), &gateway.keys(), &gateway_route.keys(), &route.keys(),
-          &fallback.keys(), &static_reply.keys(), &queue.keys(), &endpoint.keys(), &tenant.keys()}) {
+    for (const auto* more : {&file.keys(), &dependency.keys(), &gateway.keys(), &gateway_route.keys(),
+                             &route.keys(), &fallback.keys(), &static_reply.keys(), &queue.keys(),
+                             &endpoint.keys(), &health_check.keys(), &tenant.keys()}) {
       for (const Key& key : *more) {
         if (key.place != Place::policy) keys.push_back(key);
       }

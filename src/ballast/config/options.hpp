@@ -23,6 +23,7 @@ struct Options {
   Table<StaticReply> static_reply;
   Table<QueuedDelivery> queue;
   Table<Endpoint> endpoint;
+  Table<Probe> health_check;
   Table<TenantSettings> tenant;
 };
 

@@ -42,6 +42,12 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
     {"az", "zone"},
     {"database", "store"},
     {"fencing", "fence"},
+    {"path", "http"},
+    {"period", "interval"},
+    {"failure_threshold", "failures"},
+    {"unhealthy_threshold", "failures"},
+    {"success_threshold", "successes"},
+    {"healthy_threshold", "successes"},
 });
 
 /// A guess that renaming does not mend. The advice holds wherever `sibling` is a key.
@@ -78,6 +84,7 @@ std::string home_of(const Key& key) {
     case Place::static_reply: return "under `static`";
     case Place::queue: return "under `queue`";
     case Place::endpoint: return "in an item of `endpoints`";
+    case Place::health_check: return "under `health_check`";
     case Place::tenant: return "under a tenant's name in `tenants`";
   }
   return {};

@@ -22,6 +22,8 @@ struct Event {
     fallback_switched,  ///< `fallback`.
     breaker_changed,    ///< `breaker`; if that is open, the `results` that first opened it.
     endpoint_ejected,   ///< `endpoint`.
+    endpoint_down,      ///< `endpoint`, by its checks.
+    endpoint_up,        ///< `endpoint`, by its checks.
   };
 
   Kind kind{};

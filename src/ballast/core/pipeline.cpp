@@ -141,6 +141,17 @@ Metrics Pipeline::metrics(Instant now) {
   return metrics;
 }
 
+bool Pipeline::note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now) {
+  const std::string& name = settings_.endpoints.at(endpoint);
+  if (!balancer_->note_check(endpoint, passed, rule, now)) return false;
+  announce({.kind = passed ? Event::Kind::endpoint_up : Event::Kind::endpoint_down, .endpoint = name});
+  return true;
+}
+
+void Pipeline::forget_checks() {
+  if (balancer_ != nullptr) balancer_->forget_checks();
+}
+
 void Pipeline::fell_back(Reason reason, Instant now) {
   meter_.count(&Meter::Tallies::fallbacks);
   fallback_.note_fallback(now);

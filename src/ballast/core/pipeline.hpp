@@ -80,6 +80,12 @@ class Pipeline : Pinned {
            fallback_.forced(now) != FallbackForce::disabled;
   }
 
+  /// Learns from an active check of the endpoint at this place in the settings, and returns whether that made
+  /// it go down or come up. Throws `std::out_of_range` if there is no such endpoint.
+  bool note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now);
+  /// For when the checks stop: no endpoint is down any more.
+  void forget_checks();
+
   /// A driver calls this when it has answered a call from a fallback.
   void fell_back(Reason reason, Instant now);
 

@@ -35,6 +35,7 @@ void Fetch::wake() {
   std::optional<Result> result = advance();
   if (!result) return;
   timer_.set(never);
+  if (!*result) failure_ = stream_->failure();
   stream_.reset();
   std::exchange(on_done_, {})(std::move(*result));
 }
@@ -55,6 +56,7 @@ void Fetch::send() {
   Head head;
   head.method = request_.method;
   head.target = request_.target;
+  head.accepts_trailers = request_.accepts_trailers;
   for (const auto& [name, value] : request_.fields) {
     head.fields.push_back({.name = name, .value = value, .known = recognise(name)});
   }
@@ -71,8 +73,11 @@ std::optional<Fetch::Result> Fetch::read_body() {
   Piece piece = stream_->read();
   for (; piece.kind == Piece::Kind::data; piece = stream_->read()) {
     reply_.body += piece.data;
-    if (reply_.body.size() > request_.largest_body) return std::unexpected{Error::too_large};
+    if (reply_.body.size() <= request_.largest_body) continue;
+    if (request_.cuts_body_short) return std::move(reply_);
+    return std::unexpected{Error::too_large};
   }
+  for (const Field& field : piece.trailers) reply_.trailers.emplace_back(field.name, field.value);
   if (piece.kind == Piece::Kind::end) return std::move(reply_);
   if (piece.kind == Piece::Kind::broken) return std::unexpected{Error::lost};
   return std::nullopt;

@@ -17,20 +17,27 @@ namespace ballast::http {
 /// Destroying it cancels the request.
 class Fetch final : net::Watcher, Pinned {
  public:
+  /// Names and values.
+  using Lines = std::vector<std::pair<std::string, std::string>>;
+
   struct Request {
     std::string method = "GET";
     std::string target = "/";
-    /// Names and values, which must be valid in a head.
-    std::vector<std::pair<std::string, std::string>> fields{};
+    /// They must be valid in a head.
+    Lines fields{};
     std::string body{};
     /// From connecting to the reply's last byte.
     Duration timeout = std::chrono::seconds{5};
     std::size_t largest_body = std::size_t{64} << 20U;
+    /// A reply with a larger body is given as far as it has come, and is no error.
+    bool cuts_body_short = false;
+    bool accepts_trailers = false;
   };
 
   struct Reply {
     HeadPtr head;
     std::string body;
+    Lines trailers{};
   };
 
   enum class Error : std::uint8_t { unreachable, out_of_resources, lost, malformed, too_large, timeout };
@@ -42,6 +49,9 @@ class Fetch final : net::Watcher, Pinned {
 
   /// `pool` must outlive it.
   Fetch(net::Loop& loop, Pool& pool, Request request, OnDone on_done);
+
+  /// After an error, its cause if more is known of that.
+  [[nodiscard]] const net::Failure& failure() const { return failure_; }
 
  private:
   void wake() override;
@@ -57,6 +67,7 @@ class Fetch final : net::Watcher, Pinned {
   ClientStreamPtr stream_;
   bool sent_ = false;
   Reply reply_;
+  net::Failure failure_;
 };
 
 /// Such as "no reply came in time".

@@ -19,13 +19,20 @@ Pool::Pool(net::Loop& loop, net::Target target, const Options& options)
       authority_{host_.target().authority()},
       max_age_{options.max_age},
       sweep_{loop, *this} {
-  if (options.protocol == Protocol::http2) {
-    multiplexer_ =
-        std::make_unique<http2::Multiplexer>(loop, host_, authority_, [this] { return next_lifetime(); });
-  }
+  if (options.protocol == Protocol::http2) start_multiplexing();
 }
 
 Pool::~Pool() = default;
+
+void Pool::start_multiplexing() {
+  multiplexer_ =
+      std::make_unique<http2::Multiplexer>(loop_, host_, authority_, [this] { return next_lifetime(); });
+}
+
+void Pool::hang_up() {
+  idle_.clear();
+  if (multiplexer_) start_multiplexing();
+}
 
 Duration Pool::next_lifetime() { return scaled(max_age_, 1 - (0.01 * (opened_++ % age_steps))); }
 

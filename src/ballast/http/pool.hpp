@@ -49,12 +49,16 @@ class Pool final : http1::ClientConnection::Home, net::Watcher, Pinned {
   /// Whatever the pool's protocol.
   [[nodiscard]] ClientStreamPtr open_http1(net::Watcher& watcher, Reuse reuse);
 
+  /// Closes all connections, and keeps what is known of the server's addresses. No stream may be open.
+  void hang_up();
+
  private:
   struct Idle {
     std::unique_ptr<http1::ClientConnection> connection;
     Instant since;
   };
 
+  void start_multiplexing();
   [[nodiscard]] Duration next_lifetime();
   void take_back(std::unique_ptr<http1::ClientConnection> connection) override;
   void discard(http1::ClientConnection& connection) override;

@@ -1,5 +1,8 @@
 #include "ballast/library/policy.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace ballast {
 
 Policy::Policy(PolicySettings settings, PolicyOptions options)
@@ -22,6 +25,15 @@ void Policy::force_breaker(Force force, Duration span) const {
 
 void Policy::force_fallback(FallbackForce force, Duration span) const {
   state_->pipeline.fallback().force(force, after(state_->options.clock.now(), span));
+}
+
+void Policy::report_check(std::string_view endpoint, bool passed, CheckRule rule) const {
+  const std::vector<std::string>& endpoints = settings().endpoints;
+  const auto found = std::ranges::find(endpoints, endpoint);
+  if (found == endpoints.end())
+    throw std::invalid_argument{settings().name + " has no endpoint " + std::string{endpoint}};
+  state_->pipeline.note_check(static_cast<std::uint32_t>(found - endpoints.begin()), passed, rule,
+                              state_->options.clock.now());
 }
 
 }  // namespace ballast

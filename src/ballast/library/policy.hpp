@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -49,6 +50,10 @@ class Policy {
   /// settings' `force` holds again.
   void force_breaker(Force force, Duration span = forever) const;
   void force_fallback(FallbackForce force, Duration span = forever) const;
+
+  /// Reports a health check that the program made of one of the settings' `endpoints`. One that is down by
+  /// `rule` gets calls only for want of others. Throws `std::invalid_argument` if there is no such endpoint.
+  void report_check(std::string_view endpoint, bool passed, CheckRule rule = {}) const;
 
   /// For drivers.
   [[nodiscard]] const std::shared_ptr<detail::PolicyState>& state() const { return state_; }

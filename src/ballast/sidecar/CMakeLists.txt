@@ -27,6 +27,9 @@ ballast_layer(sidecar
     fallback/key.cpp
     fallback/stand_in.cpp
     gateway.cpp
+    health/grpc_health.cpp
+    health/health_checks.cpp
+    health/probe.cpp
     hops/callers.cpp
     hops/inheritance.cpp
     hops/peers.cpp

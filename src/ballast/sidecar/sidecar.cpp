@@ -99,6 +99,7 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
   overview_.generation =
       std::make_shared<const Generation>(std::move(plan), names_, commons, earlier.get(), loop_.read_clock());
   switchboard_.follow(*overview_.generation);
+  health_checks_.follow(*overview_.generation);
   crew_->apply(overview_.generation, std::move(opened));
 
   if (std::string lineage = lineage_of(overview_.file()); lineage != lineage_)

@@ -45,7 +45,8 @@ class Sidecar : Pinned {
   std::unique_ptr<Durables> durables_;
   std::unique_ptr<AccessLog> access_log_;
   admin::Switchboard switchboard_{loop_};
-  admin::Overview overview_{.switchboard = switchboard_};
+  HealthChecks health_checks_{loop_};
+  admin::Overview overview_{.switchboard = switchboard_, .health_checks = health_checks_};
   std::optional<admin::Port> probe_;
   std::optional<admin::Port> admin_;
   SocketNumbers sockets_;

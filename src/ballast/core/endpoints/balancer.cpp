@@ -14,7 +14,7 @@ constexpr std::uint32_t neighbourhood = 64;
 constexpr double clearly_more_failures = 0.45;
 
 /// From the most welcome choice to the least.
-enum class Rank : std::uint8_t { fresh, same_zone, returning, tried, ejected, unreachable };
+enum class Rank : std::uint8_t { fresh, same_zone, returning, tried, out, unreachable };
 
 struct Candidate {
   std::uint32_t index;
@@ -23,7 +23,7 @@ struct Candidate {
 
 Rank rank_for(const Health& health, Visits::Kind visit, Instant now, double roll) {
   if (visit == Visits::Kind::unreachable) return Rank::unreachable;
-  if (health.is_ejected(now)) return Rank::ejected;
+  if (health.is_out(now)) return Rank::out;
   if (visit == Visits::Kind::tried) return Rank::tried;
   return roll < health.weight(now) ? Rank::fresh : Rank::returning;
 }
@@ -139,13 +139,13 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
   double serving = 0;
   double failure_rates = 0;
   each_peer([&](const Health& peer) {
-    if (peer.is_ejected(now)) return;
+    if (peer.is_ejected(now) || peer.checks().is_down()) return;
     ++serving;
     failure_rates += peer.failure_rate();
   });
 
   if (serving == 0) {
-    // The last endpoint is failing too, so the ejected ones are no longer worse than their peers.
+    // The last endpoint is failing too, so those that are out are no longer worse than their peers.
     each_peer([&](Health& peer) { peer.readmit(now); });
     return false;
   }
@@ -155,6 +155,16 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
   suspect.health.eject(now);
   ++suspect.ejections;
   return true;
+}
+
+bool Balancer::note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now) {
+  const std::scoped_lock lock{mutex_};
+  return endpoints_.at(endpoint).health.note_check(passed, rule, now);
+}
+
+void Balancer::forget_checks() {
+  const std::scoped_lock lock{mutex_};
+  for (Endpoint& endpoint : endpoints_) endpoint.health.forget_checks();
 }
 
 void Balancer::take_over(std::span<const std::string> names, Balancer& earlier,
@@ -186,7 +196,8 @@ std::vector<EndpointStatus> Balancer::status(Instant now) {
                    .failure_rate = endpoint.health.failure_rate(),
                    .attempts = endpoint.attempts,
                    .failures = endpoint.failures,
-                   .ejections = endpoint.ejections});
+                   .ejections = endpoint.ejections,
+                   .checks = endpoint.health.checks()});
   }
   return all;
 }

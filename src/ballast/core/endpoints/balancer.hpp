@@ -27,10 +27,11 @@ struct EndpointStatus {
   std::uint64_t attempts = 0;
   std::uint64_t failures = 0;
   std::uint64_t ejections = 0;
+  CheckRecord checks{};
 };
 
 /// Chooses among a dependency's endpoints by latency and load, and ejects those that fail more than their
-/// peers. Thread-safe.
+/// peers. Those that are ejected, or down by their checks, are chosen only for want of others. Thread-safe.
 ///
 /// It compares two endpoints drawn at random, which spreads load well and needs no ranking of them all.
 class Balancer : Pinned {
@@ -77,6 +78,10 @@ class Balancer : Pinned {
   /// For a hedge of an attempt at `first`: an untried endpoint, in another zone if there is one. Empty if
   /// there is none. A sole endpoint is its own rival, since it is usually a load balancer.
   [[nodiscard]] Lease choose_rival(std::uint32_t first, Instant now, Random& random, const Visits& visits);
+
+  /// Learns from an active check of an endpoint. Returns whether that made it go down or come up.
+  bool note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now);
+  void forget_checks();
 
   [[nodiscard]] std::vector<EndpointStatus> status(Instant now);
 

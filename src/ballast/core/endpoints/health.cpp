@@ -27,6 +27,7 @@ constexpr Duration longest_ejection = 80s;
 constexpr Duration forgiven_after = 60s;
 constexpr Duration slow_return = 10s;
 constexpr double least_weight = 0.1;
+constexpr Duration checks_overlooked_for = 10s;
 
 }  // namespace
 
@@ -65,13 +66,33 @@ void Health::keep_up() {
 
 void Health::eject(Instant now) {
   const bool relapsed = now < after(returns_at_, forgiven_after);
-  ejection_ = relapsed ? std::min(2 * ejection_, longest_ejection) : first_ejection;
+  ejection_ = relapsed ? std::clamp(2 * ejection_, first_ejection, longest_ejection) : first_ejection;
   returns_at_ = after(now, ejection_);
   latency_ = penalty_ = {};
   failure_rate_ = probation_rate;
 }
 
-void Health::readmit(Instant now) { returns_at_ = std::min(returns_at_, now); }
+void Health::readmit(Instant now) {
+  returns_at_ = std::min(returns_at_, now);
+  if (checks_.is_down()) down_from_ = after(now, checks_overlooked_for);
+}
+
+bool Health::note_check(bool passed, CheckRule rule, Instant now) {
+  if (!checks_.note(passed, rule)) return false;
+  down_from_ = passed ? never : Instant::min();
+  if (passed) {
+    // It has been away, which explains the calls that failed. It comes back as from an ejection.
+    returns_at_ = now;
+    latency_ = penalty_ = {};
+    failure_rate_ = std::min(failure_rate_, probation_rate);
+  }
+  return true;
+}
+
+void Health::forget_checks() {
+  checks_ = {};
+  down_from_ = never;
+}
 
 double Health::weight(Instant now) const {
   if (now >= after(returns_at_, slow_return)) return 1;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "ballast/core/detect/check_record.hpp"
 #include "ballast/core/reason.hpp"
 #include "ballast/core/time.hpp"
 
@@ -33,8 +34,18 @@ class Health {
 
   /// Each ejection soon after another lasts twice as long.
   void eject(Instant now);
+  /// Also has failing checks overlooked for a while, since they may be what is wrong.
   void readmit(Instant now);
   [[nodiscard]] bool is_ejected(Instant now) const { return now < returns_at_; }
+
+  /// Learns from an active check, and returns whether their verdict has changed. Checks that keep passing
+  /// prove only that it is alive, so they undo nothing that its calls have shown.
+  bool note_check(bool passed, CheckRule rule, Instant now);
+  void forget_checks();
+  [[nodiscard]] const CheckRecord& checks() const { return checks_; }
+
+  /// Whether it should get no calls while another can take them: it is ejected, or its checks say it is down.
+  [[nodiscard]] bool is_out(Instant now) const { return is_ejected(now) || now >= down_from_; }
 
   /// The share of its usual traffic that it should get: none while ejected, and then slowly more.
   [[nodiscard]] double weight(Instant now) const;
@@ -50,7 +61,9 @@ class Health {
   std::uint32_t trial_gap_ = first_trial_gap;
   Instant trial_due_ = never;
   Instant returns_at_ = Instant::min();
+  Instant down_from_ = never;
   Duration ejection_{};
+  CheckRecord checks_;
 };
 
 }  // namespace ballast

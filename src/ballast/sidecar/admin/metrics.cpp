@@ -43,6 +43,12 @@ void read_time_left(const Override& held, Samples& out) {
   out.add(held.left == forever ? std::numeric_limits<double>::infinity() : in_seconds(held.left));
 }
 
+void read_checks(const EndpointView& endpoint, Samples& out) {
+  if (!endpoint.is_checked) return;
+  out.add(endpoint.status.checks.passed(), "result", "passed");
+  out.add(endpoint.status.checks.failed(), "result", "failed");
+}
+
 void read_state(const BreakerStatus& breaker, Samples& out) {
   for (const std::string_view state : breaker_state_names) {
     out.add(state == name_of(breaker.state), "state", state);
@@ -160,6 +166,9 @@ constexpr auto endpoint_metrics = std::to_array<Metric<EndpointView>>({
      [](auto& endpoint, auto& out) { out.add(endpoint.latency); }},
     {gauge, "endpoint_cost_seconds", "The estimate by which it is chosen; a bad reply counts as slow.",
      [](auto& endpoint, auto& out) { out.add(endpoint.status.latency); }},
+    {gauge, "endpoint_down", "1 while its health checks say that the endpoint is down.",
+     [](auto& endpoint, auto& out) { if (endpoint.is_checked) out.add(endpoint.status.checks.is_down()); }},
+    {counter, "endpoint_checks_total", "Health checks of the endpoint, by their result.", read_checks},
 });
 
 constexpr auto store_metrics = std::to_array<Metric<StoreView>>({
@@ -244,7 +253,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   Labelled<QueueView> queues;
   for (Dependency& dependency : overview.generation->each_dependency()) {
     const std::string& name = dependency.config().name;
-    const Snapshot snapshot{dependency, now};
+    const Snapshot snapshot{dependency, overview.health_checks, now};
     for (std::size_t i = 0; i < snapshot.routes.size(); ++i) {
       const auto& [labels, metrics] = routes.emplace_back(
           labels_of(name, "route", dependency.routes()[i].config.match), snapshot.routes[i]);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/health/health_checks.hpp"
 
 namespace ballast::sidecar::admin {
 
@@ -18,17 +19,21 @@ inline constexpr std::array observable_refusals{Reason::rate_limited, Reason::br
 struct EndpointView {
   std::string address;
   EndpointStatus status;
-  /// "in-use", "failing" or "ejected".
+  /// "in-use", "failing", "ejected" or "down".
   std::string_view state;
   /// Nothing while it is ejected.
   std::optional<double> failure_rate;
   /// Nothing while it is unknown, or the estimate still holds the penalty for a bad reply.
   std::optional<Duration> latency;
+  /// Whether its dependency has a `health_check`.
+  bool is_checked;
+  /// Empty if no check has failed.
+  std::string last_failed_check;
 };
 
 /// One dependency at one moment.
 struct Snapshot {
-  Snapshot(Dependency& dependency, Instant now);
+  Snapshot(Dependency& dependency, const HealthChecks& checks, Instant now);
 
   /// In the order of the dependency's.
   std::vector<Metrics> routes;

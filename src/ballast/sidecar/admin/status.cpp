@@ -85,6 +85,16 @@ json::value describe(const Dependency& dependency, const Route& route, const Met
           {"p99_seconds", or_null(metrics.p99_latency)}};
 }
 
+json::value describe_checks(const EndpointView& endpoint) {
+  if (!endpoint.is_checked) return nullptr;
+  const CheckRecord& checks = endpoint.status.checks;
+  const std::string& failure = endpoint.last_failed_check;
+  return {{"down", checks.is_down()},
+          {"passed", checks.passed()},
+          {"failed", checks.failed()},
+          {"last_failure", failure.empty() ? nullptr : json::value(failure)}};
+}
+
 json::value describe(const EndpointView& endpoint) {
   const EndpointStatus& status = endpoint.status;
   return {{"address", endpoint.address},
@@ -96,7 +106,8 @@ json::value describe(const EndpointView& endpoint) {
           {"failures", status.failures},
           {"failure_rate", or_null(endpoint.failure_rate)},
           {"latency_seconds", or_null(endpoint.latency)},
-          {"cost_seconds", in_seconds(status.latency)}};
+          {"cost_seconds", in_seconds(status.latency)},
+          {"checks", describe_checks(endpoint)}};
 }
 
 json::value describe(const Override& held) {
@@ -138,9 +149,9 @@ json::array describe_all(const std::vector<Item>& items) {
   return all;
 }
 
-json::value describe(Dependency& dependency, Instant now) {
+json::value describe(Dependency& dependency, const HealthChecks& checks, Instant now) {
   const config::Dependency& config = dependency.config();
-  const Snapshot snapshot{dependency, now};
+  const Snapshot snapshot{dependency, checks, now};
   json::array routes;
   for (const Route& route : dependency.routes()) {
     routes.push_back(describe(dependency, route, snapshot.routes.at(routes.size())));
@@ -158,7 +169,7 @@ json::value describe(Dependency& dependency, Instant now) {
 std::string status_json(const Overview& overview, Instant now) {
   json::array dependencies;
   for (Dependency& dependency : overview.generation->each_dependency())
-    dependencies.push_back(describe(dependency, now));
+    dependencies.push_back(describe(dependency, overview.health_checks, now));
   const json::value status{
       {"service", overview.file().service},
       {"version", version()},
