@@ -36,6 +36,7 @@ if(BALLAST_PROGRAM)
   add_subdirectory(src/ballast/http)
   add_subdirectory(src/ballast/sidecar)
   add_subdirectory(src/ballast/demo)
+  add_subdirectory(src/ballast/tools/graph)
   add_subdirectory(src/ballast/cli)
 endif()
 

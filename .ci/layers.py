@@ -22,8 +22,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "net": {"core/time.hpp", "core/pinned.hpp"},
     "http": {"core/time.hpp", "core/pinned.hpp", "core/text.hpp", "net"},
     "sidecar": {"core", "context", "config", "sql", "durable", "net", "http"},
+    "tools": {"core", "config"},
     "demo": {"core", "config", "net", "http", "sidecar"},
-    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "sidecar", "demo"},
+    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "sidecar", "tools", "demo"},
 }
 
 # The headers at the top, each of which gathers one layer for the library's users.

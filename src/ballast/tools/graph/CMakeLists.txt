@@ -1,0 +1,1 @@
+ballast_layer(graph SOURCES graph.cpp USES ballast::config)
