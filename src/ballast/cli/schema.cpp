@@ -55,6 +55,7 @@ json::object for_shape(std::string_view name) {
       {"fallbacks", list_of(defined_as("fallback"))},
       {"static reply", defined_as("static_reply")},
       {"queue", defined_as("queue")},
+      {"waivers", list_of(any_of({scalar(), mapping_of(scalar())}))},
       {"tenants", mapping_of(defined_as("tenant"))},
   };
   const auto found = shapes.find(name);

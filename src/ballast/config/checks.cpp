@@ -12,14 +12,6 @@
 namespace ballast::config {
 namespace {
 
-/// The line of `key`; if it was left at its default, that of its stage or of its owner.
-int line_of(std::string_view key, const Lines& lines) {
-  for (const auto name : {key, key.substr(0, key.find('.')), std::string_view{}}) {
-    if (const auto found = lines.find(name); found != lines.end()) return found->second;
-  }
-  return unreadable;
-}
-
 /// Whether `flaw` compares its key with a sibling that could not be read.
 bool follows_from_another(const Flaw& flaw, const Lines& lines) {
   const auto stage = flaw.key.substr(0, flaw.key.find('.')) + ".";

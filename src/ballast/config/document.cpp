@@ -38,12 +38,15 @@ bool spells_out_password(std::string_view value) {
   return start && !value.substr(*start).starts_with('$');
 }
 
+/// Our own files have one document, and variables.
+enum class Origin : std::uint8_t { own, foreign };
+
 /// Builds from events, because yaml-cpp's own tree hides repeated keys, ignores merge keys and has no bounds.
 class Builder final : public YAML::EventHandler {
  public:
-  explicit Builder(Report& report) : report_{&report} {}
+  Builder(Report& report, Origin origin) : report_{&report}, origin_{origin} {}
 
-  [[nodiscard]] ValuePtr root() const { return root_; }
+  [[nodiscard]] const std::vector<ValuePtr>& roots() const { return roots_; }
   [[nodiscard]] bool lacks_variables() const { return lacks_variables_; }
   /// Where the last thing that was understood began.
   [[nodiscard]] int last_line() const { return last_line_; }
@@ -52,7 +55,7 @@ class Builder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& mark) override {
     document_line_ = line_of(mark);
     // At a stray comma, yaml-cpp finds empty documents without end.
-    if (++documents_ > most_empty_documents)
+    if (++empty_documents_ > most_empty_documents)
       throw Refusal{document_line_, "invalid YAML: remove the stray `,` or `---`"};
   }
   void OnDocumentEnd() override { anchors_.clear(); }
@@ -63,7 +66,7 @@ class Builder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     begin(mark, tag);
-    const Parsed<std::string> text = with_variables_expanded(value);
+    const Parsed<std::string> text = origin_ == Origin::own ? with_variables_expanded(value) : value;
     if (!text) {
       report_->add(last_line_, text.error());
       lacks_variables_ = true;
@@ -109,7 +112,7 @@ class Builder final : public YAML::EventHandler {
   };
 
   void begin(const YAML::Mark& mark, const std::string& tag) {
-    if (root_) {
+    if (origin_ == Origin::own && !roots_.empty()) {
       throw Refusal{document_line_, "a second YAML document starts here; keep one, without `---` inside it"};
     }
     last_line_ = line_of(mark);
@@ -140,7 +143,8 @@ class Builder final : public YAML::EventHandler {
 
   void attach(const ValuePtr& node) {
     if (open_.empty()) {
-      root_ = node;
+      roots_.push_back(node);
+      empty_documents_ = 0;
       return;
     }
     open_.back().node.weight += node->weight;
@@ -184,12 +188,13 @@ class Builder final : public YAML::EventHandler {
   }
 
   Report* report_;
-  ValuePtr root_;
+  Origin origin_;
+  std::vector<ValuePtr> roots_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, ValuePtr> anchors_;
   std::size_t expansion_ = 0;
   bool lacks_variables_ = false;
-  int documents_ = 0;
+  int empty_documents_ = 0;
   int document_line_ = 1;
   int last_line_ = 1;
 };
@@ -224,28 +229,40 @@ std::string terminated(std::string_view text) {
   return content.ends_with('\n') ? std::string{content} + "#" : std::string{text};
 }
 
-}  // namespace
-
-ValuePtr read_document(std::string_view text, Report& report) {
-  Builder builder{report};
+std::vector<ValuePtr> documents_in(std::string_view text, Origin origin, Report& report) {
+  Builder builder{report, origin};
   try {
     if (text.size() > largest_file) throw Refusal{1, "the file is larger than the limit of 2 MiB"};
-    std::istringstream stream{terminated(with_variables_masked(text))};
+    std::istringstream stream{
+        terminated(origin == Origin::own ? with_variables_masked(text) : std::string{text})};
     try {
       for (YAML::Parser parser{stream}; parser.HandleNextDocument(builder);) {
       }
     } catch (const YAML::Exception& error) {
       throw explained(error, text, builder);
     }
+    const bool is_empty = builder.roots().empty();
     // To yaml-cpp, such a file is one line, which may be a comment.
-    if (const auto slip = builder.root() || text.contains('\n') ? std::nullopt : slip_near(text, 1))
+    if (const auto slip = !is_empty || text.contains('\n') ? std::nullopt : slip_near(text, 1))
       throw Refusal{1, "invalid YAML: " + std::string{slip->cause}};
-    if (!builder.root()) throw Refusal{1, "the file is empty; it needs `service` and `dependencies`"};
-    return builder.lacks_variables() ? nullptr : builder.root();
+    if (is_empty && origin == Origin::own)
+      throw Refusal{1, "the file is empty; it needs `service` and `dependencies`"};
+    return builder.lacks_variables() ? std::vector<ValuePtr>{} : builder.roots();
   } catch (const Refusal& refusal) {
     report.add(refusal.line, refusal.what());
-    return nullptr;
+    return {};
   }
+}
+
+}  // namespace
+
+ValuePtr read_document(std::string_view text, Report& report) {
+  const auto documents = documents_in(text, Origin::own, report);
+  return documents.empty() ? nullptr : documents.front();
+}
+
+std::vector<ValuePtr> read_foreign_documents(std::string_view text, Report& report) {
+  return documents_in(text, Origin::foreign, report);
 }
 
 }  // namespace ballast::config

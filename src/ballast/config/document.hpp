@@ -42,4 +42,7 @@ struct Value {
 /// The one document in `text`, or null, with the cause in `report`, if it cannot be read at all.
 [[nodiscard]] ValuePtr read_document(std::string_view text, Report& report);
 
+/// The documents of another program's file, in which `${NAME}` is only text.
+[[nodiscard]] std::vector<ValuePtr> read_foreign_documents(std::string_view text, Report& report);
+
 }  // namespace ballast::config

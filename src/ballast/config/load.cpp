@@ -32,6 +32,8 @@ std::size_t weight_of(const Dependency& dependency) {
     for (const auto& text : *texts) weight += overhead + text.size();
   }
   for (const auto& tenant : policy.tenants) weight += sizeof(tenant) + tenant.name.size();
+  for (const auto& waiver : rules.waivers)
+    weight += sizeof(waiver) + waiver.finding.size() + waiver.reason.size();
   for (const auto& fallback : rules.fallback) {
     weight += sizeof(fallback);
     if (const auto* other = std::get_if<OtherDependency>(&fallback)) weight += other->name.size();
@@ -210,18 +212,24 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
   return std::unexpected{report.sorted()};
 }
 
-std::expected<File, std::vector<Problem>> load(const std::filesystem::path& path, Purpose purpose) {
+std::expected<std::string, Problem> read_text(const std::filesystem::path& path) {
   // One byte past the limit is enough to refuse a file, even an endless one.
   std::string text(largest_file + 1, '\0');
   std::ifstream stream{path, std::ios::binary};
   if (stream.is_open()) stream.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (!stream.is_open() || stream.bad()) {
     const std::string cause = std::generic_category().message(errno);
-    return std::unexpected{std::vector<Problem>{
-        {.file = path.string(), .message = "cannot be read: " + cause + "; give the path of a YAML file"}}};
+    return std::unexpected{Problem{.file = path.string(),
+                                   .message = "cannot be read: " + cause + "; give the path of a YAML file"}};
   }
   text.resize(static_cast<std::size_t>(stream.gcount()));
-  return parse(text, path.string(), purpose);
+  return text;
+}
+
+std::expected<File, std::vector<Problem>> load(const std::filesystem::path& path, Purpose purpose) {
+  const auto text = read_text(path);
+  if (!text) return std::unexpected{std::vector{text.error()}};
+  return parse(*text, path.string(), purpose);
 }
 
 }  // namespace ballast::config

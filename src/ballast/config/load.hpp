@@ -35,6 +35,9 @@ enum class Purpose : std::uint8_t { sidecar, library };
 [[nodiscard]] std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
                                                               Purpose purpose = Purpose::sidecar);
 
+/// The bytes of a YAML file. One that is too large is cut short, just past the limit.
+[[nodiscard]] std::expected<std::string, Problem> read_text(const std::filesystem::path& path);
+
 /// Reads "host:port", "[v6]:port" or "http://host[:port]". The error says how to mend the text.
 [[nodiscard]] std::expected<Address, std::string> parse_address(std::string_view text);
 

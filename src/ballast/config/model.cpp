@@ -60,7 +60,11 @@ bool has_queue(const File& file) {
 bool have_same_meaning(Dependency one, Dependency other) {
   for (Dependency* dependency : {&one, &other}) {
     dependency->lines.clear();
-    for (Route& route : dependency->routes) route.lines.clear();
+    dependency->rules.waivers.clear();
+    for (Route& route : dependency->routes) {
+      route.lines.clear();
+      route.rules.waivers.clear();
+    }
   }
   return one == other;
 }

@@ -197,6 +197,15 @@ struct OneTimeToken {
   bool operator==(const OneTimeToken&) const = default;
 };
 
+/// A finding of `ballast check` that is accepted. It changes nothing at run time.
+struct Waiver {
+  std::string finding{};
+  std::string reason{};
+  int line = 0;
+
+  bool operator==(const Waiver&) const = default;
+};
+
 /// The keys that `defaults` and routes may set: the core's policy, and what HTTP adds to it.
 struct Rules {
   PolicySettings policy{};
@@ -219,6 +228,8 @@ struct Rules {
   Idempotency idempotency{};
   Fence fence{};
   OneTimeToken one_time_token{};
+  /// Its own, after those that it inherits.
+  std::vector<Waiver> waivers{};
 
   bool operator==(const Rules&) const = default;
 };
@@ -283,7 +294,7 @@ struct Dependency {
 /// The fallbacks to other dependencies that `dependency` and its routes set.
 [[nodiscard]] std::vector<const OtherDependency*> fallback_dependencies(const Dependency& dependency);
 
-/// Whether they differ in nothing but the lines that they stand on.
+/// Whether they differ in nothing but the lines that they stand on, and their waivers.
 [[nodiscard]] bool have_same_meaning(Dependency one, Dependency other);
 
 struct GatewayRoute {

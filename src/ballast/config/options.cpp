@@ -55,6 +55,7 @@ Table<Rules> rules_keys() {
           {"stale_ignores", ignored, &S::stale_ignores, "Request headers left out of a stale copy's key."},
           {"streaming", on_or_off(), &S::streaming, "Whether calls are streams, which only silence ends."},
           {"propagate", on_or_off(), &S::propagate, "Passes on the deadline, retries left and priority."},
+          {"waive", compound("waivers", read_waivers), "The findings of `ballast check` that are accepted."},
       }}
       .with(&S::policy, policy_keys())
       .with(&S::idempotency, idempotency_keys())

@@ -49,7 +49,7 @@ constexpr auto size_units = std::to_array<Unit>({{"B", 1},
                                                  {"MB", 1e6},
                                                  {"GB", 1e9}});
 
-constexpr double longest_duration = 3650 * day;
+constexpr double longest_duration = static_cast<double>(longest_span.count());
 constexpr double largest_count = 1e9;
 
 std::optional<double> worth_of(std::string_view name, std::span<const Unit> units) {
@@ -123,6 +123,19 @@ Parsed<double> parse_percentage(std::string_view text) {
   return std::unexpected{leading->rest.empty()
                              ? "a bare number is ambiguous; a percentage needs its sign, as in 50%"
                              : "write a percentage, as in 50%"};
+}
+
+std::string duration_text(Duration span) {
+  using namespace std::chrono_literals;
+  if (span == forever) return "off";
+  if (span == 0s) return "0s";
+  if (span > 1s && span % 1s != 0s && span % 100ms == 0s)
+    return std::to_string(span / 1s) + "." + std::to_string(span % 1s / 100ms) + "s";
+  using Whole = std::pair<Duration, const char*>;
+  for (const auto& [unit, name] : {Whole{1h, "h"}, {1min, "m"}, {1s, "s"}, {1ms, "ms"}, {1us, "us"}}) {
+    if (span % unit == 0s) return std::to_string(span / unit) + name;
+  }
+  return std::to_string(span.count()) + "ns";
 }
 
 Parsed<Duration> parse_duration(std::string_view text) {

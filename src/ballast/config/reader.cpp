@@ -33,6 +33,13 @@ std::vector<Field> read_level(const Field& mapping, const std::string& prefix, s
 
 }  // namespace
 
+int line_of(std::string_view key, const Lines& lines) {
+  for (const auto name : {key, key.substr(0, key.find('.')), std::string_view{}}) {
+    if (const auto found = lines.find(name); found != lines.end()) return found->second;
+  }
+  return unreadable;
+}
+
 Field Field::child(const Entry& entry, std::string_view prefix) const {
   // A single value is mended where it is written, which for an alias is at its anchor.
   const int at = entry.value->form == Form::scalar ? entry.value->line : entry.line;

@@ -18,6 +18,9 @@ namespace ballast::config {
 /// In `Lines`, marks a key that already has a problem, so that its consequences are not reported too.
 inline constexpr int unreadable = 0;
 
+/// The line of `key`; if it was left at its default, that of its stage or of its owner.
+[[nodiscard]] int line_of(std::string_view key, const Lines& lines);
+
 /// A value in the document, with what is needed to complain about it.
 struct Field {
   const Value* node;

@@ -6,10 +6,9 @@
 #include <fnmatch.h>
 
 namespace ballast::config {
-namespace {
 
-/// Only a star of `earlier` can match a star of `later`, so matching one pattern against the other's text
-/// decides for every path.
+// Only a star of `earlier` can match a star of `later`, so matching one pattern against the other's text
+// decides for every path.
 bool covers(std::string_view earlier, const std::string& later) {
   if (earlier == "/*") return true;  // every path starts with a slash
   const auto star = earlier.find('*');
@@ -19,8 +18,6 @@ bool covers(std::string_view earlier, const std::string& later) {
   for (const char letter : earlier) pattern.append(letter == '[' || letter == '\\' ? "\\" : "") += letter;
   return ::fnmatch(pattern.c_str(), later.c_str(), 0) == 0;
 }
-
-}  // namespace
 
 void note_own_stages(const Field& item, const PolicySettings& inherited, Route& route) {
   const PolicySettings& policy = route.rules.policy;

@@ -9,6 +9,9 @@
 
 namespace ballast::config {
 
+/// Whether the pattern `earlier` matches every path that `later` does.
+[[nodiscard]] bool covers(std::string_view earlier, const std::string& later);
+
 /// A route shares a stage with its dependency unless it sets the stage, or a key that changes the stage.
 void note_own_stages(const Field& item, const PolicySettings& inherited, Route& route);
 

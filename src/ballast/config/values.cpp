@@ -178,6 +178,20 @@ bool read_headers(const Field& field, std::vector<std::pair<std::string, std::st
   return true;
 }
 
+bool read_waivers(const Field& field, Rules& rules) {
+  const auto line = scalar("line", parse_line);
+  for (const Field& item : field.items()) {
+    if (item.node->form != Value::Form::mapping) {
+      if (Waiver waiver{.line = item.line}; line.read(item, waiver.finding)) rules.waivers.push_back(waiver);
+    }
+    for (const Entry& entry : item.node->entries) {
+      Waiver waiver{.finding = entry.key, .line = entry.line};
+      if (line.read(item.child(entry, "waive."), waiver.reason)) rules.waivers.push_back(waiver);
+    }
+  }
+  return true;
+}
+
 bool read_body(const Field& field, std::string& body) {
   body = field.node->text;
   return field.expect_scalar() && field.accept(parse_text(body), body);

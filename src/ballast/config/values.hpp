@@ -24,6 +24,8 @@ bool read_other_dependency(const Field& field, Fallback& fallback);
 bool read_queue(const Field& field, Fallback& fallback);
 bool read_static_reply(const Field& field, Fallback& fallback);
 bool read_headers(const Field& field, std::vector<std::pair<std::string, std::string>>& headers);
+/// Adds to those that are inherited.
+bool read_waivers(const Field& field, Rules& rules);
 /// Unlike other values, a body keeps the spaces around it.
 bool read_body(const Field& field, std::string& body);
 
