@@ -24,7 +24,6 @@ ballast_layer(http
     http2/session.cpp
     pool.cpp
     request_rules.cpp
-    retry_after.cpp
     server.cpp
     service.cpp
     status.cpp

@@ -2,15 +2,17 @@
 
 #include <string_view>
 
-// The names of the fields that only the sidecar writes.
+#include "ballast/context/replies.hpp"
+
+// The names of the fields that the sidecar writes.
 
 namespace ballast::sidecar {
 
-inline constexpr std::string_view reason_field = "Ballast-Reason";
-inline constexpr std::string_view executed_field = "Ballast-Executed";
-inline constexpr std::string_view degraded_field = "Ballast-Degraded";
-inline constexpr std::string_view key_field = "Idempotency-Key";
-inline constexpr std::string_view replayed_field = "Idempotent-Replayed";
+using context::degraded_field;
+using context::executed_field;
+using context::key_field;
+using context::reason_field;
+using context::replayed_field;
 inline constexpr std::string_view unguarded_field = "Ballast-Unguarded";
 
 /// The member of the baggage in which the id of an inbound key passes through the service.

@@ -37,7 +37,7 @@ void Copyist::add(std::string_view data, Instant now) {
 void Copyist::end(http::Fields trailers) {
   if (!copy_) return;
   if (request_.is_grpc && copy_->has_body) {
-    const Reason reason = reason_for(grpc::status_in(trailers).value_or(500));
+    const Reason reason = context::reason_for(grpc::status_in(trailers).value_or(500));
     if (reason != Reason::ok) return give_up(is_healthy(reason));
     for (const http::Field& field : trailers) copy_->trailers.emplace_back(field.name, field.value);
   } else if (!trailers.empty()) {

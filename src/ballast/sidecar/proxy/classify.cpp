@@ -1,32 +1,21 @@
 #include "ballast/sidecar/proxy/classify.hpp"
 
-#include <algorithm>
-
-#include "ballast/context/tie.hpp"
-#include "ballast/http/retry_after.hpp"
-#include "ballast/sidecar/fields.hpp"
+#include "ballast/context/methods.hpp"
+#include "ballast/context/replies.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
-#include "ballast/sidecar/proxy/problem.hpp"
 
 namespace ballast::sidecar {
-namespace {
-
-bool is_safe_method(std::string_view method) {
-  return method == "GET" || method == "HEAD" || method == "OPTIONS" || method == "TRACE";
-}
-
-}  // namespace
 
 bool is_read(const http::Head& request, const config::Route& route) {
-  return route.read_only ? *route.read_only : is_safe_method(request.method);
+  return route.read_only ? *route.read_only : context::safety_of(request.method) == Safety::read_only;
 }
 
 bool is_idempotent(std::string_view method, bool has_key, const config::Rules& rules) {
   using config::Idempotent;
   const Idempotent rule = rules.idempotent;
   if (rule == Idempotent::never) return false;
-  return rule == Idempotent::always || (rule == Idempotent::keyed && has_key) || method == "PUT" ||
-         method == "DELETE";
+  return rule == Idempotent::always || (rule == Idempotent::keyed && has_key) ||
+         context::safety_of(method) == Safety::idempotent;
 }
 
 Safety safety_of(const http::Head& request, const config::Route& route) {
@@ -41,35 +30,18 @@ Safety safety_of(const http::Head& request, const config::Route& route) {
   return is_idempotent(request.method, false, route.rules) ? Safety::idempotent : Safety::write;
 }
 
-Reason reason_for(unsigned status) {
-  if (status >= 500) return status == 504 ? Reason::timeout : Reason::failed;
-  if (status >= 400) return status == 429 ? Reason::overloaded : Reason::caller_fault;
-  return Reason::ok;
-}
-
 Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
   const unsigned status = grpc::status_of(reply);
   if (status < 400) return Outcome::success();
-  // It would be the same again, and says nothing of how the dependency is now.
-  if (reply.value_of(replayed_field) == "true") return Outcome::caller_fault();
-  const std::string_view reason = reply.value_of(http::Known::ballast_reason);
-  if (reason == key_in_progress.reason && rules.idempotent == config::Idempotent::keyed)
-    return Outcome::in_progress();
-
-  const bool listed = std::ranges::find(rules.retry_statuses, status) != rules.retry_statuses.end();
-  Outcome outcome{.reason = reason_for(status), .transient = listed};
-  // A sidecar that sheds one priority or tenant is not failing, and must not open the breaker for the rest.
-  if (reason == name_of(Reason::bulkhead_full)) outcome.reason = Reason::overloaded;
-  outcome.turned_away =
-      !reason.empty() && reply.value_of(http::Known::ballast_executed) == name_of(Executed::no);
-  if (!listed) return outcome;
-  if (const std::optional<Duration> pushback = grpc::pushback_in(reply)) {
-    outcome.transient = *pushback != forever;
-    if (outcome.transient) outcome.retry_after = *pushback;
-  } else if (const http::Field* wait = reply.find(http::Known::retry_after)) {
-    outcome.retry_after = http::parse_retry_after(wait->value, std::chrono::system_clock::now());
-  }
-  return outcome;
+  return context::outcome_of(
+      {.status = status,
+       .reason = reply.value_of(http::Known::ballast_reason),
+       .executed = reply.value_of(http::Known::ballast_executed),
+       .replayed = reply.value_of(context::replayed_field),
+       .retry_after = reply.value_of(http::Known::retry_after),
+       .pushback = grpc::pushback_in(reply)},
+      {.retry_statuses = rules.retry_statuses, .keyed = rules.idempotent == config::Idempotent::keyed},
+      std::chrono::system_clock::now());
 }
 
 Outcome outcome_of(const http::ClientStream& stream) {
@@ -82,7 +54,8 @@ Outcome outcome_of(const http::ClientStream& stream) {
 }
 
 bool is_tie_lost(const http::Head& reply) {
-  return grpc::status_of(reply) == 409 && reply.value_of(http::Known::ballast_reason) == context::tie_lost;
+  return context::is_tie_lost(
+      {.status = grpc::status_of(reply), .reason = reply.value_of(http::Known::ballast_reason)});
 }
 
 bool is_event_stream(const http::Head& reply) {

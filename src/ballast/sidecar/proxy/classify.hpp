@@ -24,9 +24,6 @@ namespace ballast::sidecar {
 
 [[nodiscard]] Outcome outcome_of(const http::Head& reply, const config::Rules& rules);
 
-/// Of a status alone, as when it comes in trailers.
-[[nodiscard]] Reason reason_for(unsigned status);
-
 /// Of a stream on which no reply will come.
 [[nodiscard]] Outcome outcome_of(const http::ClientStream& stream);
 

@@ -222,7 +222,7 @@ JournalEntry Exchange::entry(Instant now) const {
   std::uint64_t reply_bytes = reply_bytes_;
   if (relay_) {
     if (const auto last = relay_->status_in_trailers(); last && *last != status)
-      reason = reason_for(status = *last);
+      reason = context::reason_for(status = *last);
     reason = relay_->cut_by().value_or(reason);
     reply_bytes = relay_->reply_bytes();
   } else if (reply != nullptr) {

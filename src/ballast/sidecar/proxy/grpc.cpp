@@ -19,7 +19,6 @@ using FieldList = boost::container::small_vector<http::Field, 12>;
 constexpr std::string_view own_type = "application/grpc";
 constexpr std::string_view status_field = "grpc-status";
 constexpr std::string_view message_field = "grpc-message";
-constexpr std::string_view pushback_field = "grpc-retry-pushback-ms";
 
 enum class Code : std::uint8_t {
   ok,
@@ -41,10 +40,6 @@ enum class Code : std::uint8_t {
   unauthenticated,
 };
 
-/// By code. UNIMPLEMENTED is the answer to an unknown method, which must not open a breaker as 501 would.
-constexpr auto statuses = std::to_array<unsigned>(
-    {200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 404, 500, 503, 500, 401});
-
 constexpr auto units = std::to_array<std::pair<char, Duration>>(
     {{'n', 1ns}, {'u', 1us}, {'m', 1ms}, {'S', 1s}, {'M', 1min}, {'H', 1h}});
 constexpr std::size_t most_digits = 8;
@@ -62,8 +57,9 @@ std::optional<std::string_view> value_in(http::Fields fields, std::string_view n
 std::optional<Code> code_in(http::Fields fields) {
   const std::optional<std::string_view> value = value_in(fields, status_field);
   if (!value) return std::nullopt;
-  const std::uint64_t number = whole_number(*value).value_or(statuses.size());
-  return number < statuses.size() ? static_cast<Code>(number) : Code::unknown;
+  const std::optional<std::uint64_t> number = whole_number(*value);
+  return number && *number <= std::to_underlying(Code::unauthenticated) ? static_cast<Code>(*number)
+                                                                        : Code::unknown;
 }
 
 Code code_for(unsigned status, http::Fields fields) {
@@ -135,14 +131,11 @@ bool is_own_type(std::string_view type) {
 
 std::optional<unsigned> status_in(http::Fields fields) {
   const std::optional<Code> code = code_in(fields);
-  return code ? std::optional{statuses.at(std::to_underlying(*code))} : std::nullopt;
+  return code ? std::optional{context::status_for_grpc(std::to_underlying(*code))} : std::nullopt;
 }
 
-std::optional<Duration> pushback_in(const http::Head& reply) {
-  const std::optional<std::string_view> value = value_in(reply.fields, pushback_field);
-  if (!value) return std::nullopt;
-  const std::optional<std::uint64_t> count = whole_number(*value);
-  return count ? scaled(1ms, static_cast<double>(*count)) : forever;
+std::optional<std::string_view> pushback_in(const http::Head& reply) {
+  return value_in(reply.fields, context::pushback_field);
 }
 
 std::optional<Duration> read_timeout(std::string_view value) {
@@ -169,7 +162,7 @@ void answer(http::ServerStream& caller, unsigned status, http::Fields fields, st
   });
   const fmt::format_int milliseconds{std::chrono::ceil<std::chrono::milliseconds>(pushback).count()};
   if (pushback > Duration::zero())
-    own.push_back({.name = pushback_field, .value = {milliseconds.data(), milliseconds.size()}});
+    own.push_back({.name = context::pushback_field, .value = {milliseconds.data(), milliseconds.size()}});
 
   http::Head head;
   head.status = 200;

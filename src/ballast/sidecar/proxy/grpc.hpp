@@ -33,8 +33,8 @@ inline constexpr std::size_t prefix_size = 5;
   return reply.has_body || reply.status != 200 ? reply.status : status_in(reply.fields).value_or(200);
 }
 
-/// The wait that a reply asks for before a retry: `forever` if it forbids one.
-[[nodiscard]] std::optional<Duration> pushback_in(const http::Head& reply);
+/// What a reply says of the wait before a retry.
+[[nodiscard]] std::optional<std::string_view> pushback_in(const http::Head& reply);
 
 /// Nothing if it is malformed.
 [[nodiscard]] std::optional<Duration> read_timeout(std::string_view value);

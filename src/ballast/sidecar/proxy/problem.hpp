@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "ballast/context/replies.hpp"
 #include "ballast/context/tie.hpp"
 #include "ballast/core/outcome.hpp"
 #include "ballast/http/service.hpp"
@@ -42,7 +43,7 @@ inline constexpr Problem twin_started_first{.status = 409,
                                             .detail = "The other copy of this tied request started first."};
 inline constexpr Problem key_in_progress{
     .status = 409,
-    .reason = "key-in-progress",
+    .reason = context::key_in_progress,
     .proxy_error = "http_request_error",
     .detail = "A request with this key is still running. Send it again later, with the same key."};
 

@@ -97,7 +97,7 @@ bool Relay::pass_reply(Instant now) {
 Reason Relay::judge_trailers(http::Fields trailers, Instant now) {
   const unsigned status = grpc::status_in(trailers).value_or(500);
   status_in_trailers_ = status;
-  const Reason reason = reason_for(status);
+  const Reason reason = context::reason_for(status);
   if (status == 200) return reason;
   if (std::ranges::count(trailers, http::Known::ballast_reason, &http::Field::known) > 0) {
     cut_by_ = reason;  // by a sidecar below

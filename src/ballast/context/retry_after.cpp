@@ -1,12 +1,13 @@
-#include "ballast/http/retry_after.hpp"
+#include "ballast/context/retry_after.hpp"
 
 #include <charconv>
 #include <ctime>
 #include <string>
 
-namespace ballast::http {
+namespace ballast::context {
 
 Duration parse_retry_after(std::string_view value, std::chrono::system_clock::time_point now) {
+  if (value.empty()) return {};
   constexpr Duration second = std::chrono::seconds{1};
   double seconds = 0;
   const auto [end, error] = std::from_chars(value.begin(), value.end(), seconds, std::chars_format::fixed);
@@ -22,4 +23,4 @@ Duration parse_retry_after(std::string_view value, std::chrono::system_clock::ti
   return {};
 }
 
-}  // namespace ballast::http
+}  // namespace ballast::context
