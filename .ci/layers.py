@@ -14,6 +14,8 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "context": {"core"},
     "library": {"core", "context"},
     "asio": {"core", "library"},
+    "curl": {"core", "context", "library"},
+    "grpc": {"core", "context", "library"},
     "config": {"core"},
     "yaml": {"core", "library", "config"},
     "sql": {"core/time.hpp", "core/pinned.hpp"},
@@ -28,7 +30,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 }
 
 # The headers at the top, each of which gathers one layer for the library's users.
-GATHERS = {"ballast.hpp": "library", "asio.hpp": "asio", "yaml.hpp": "yaml", "once.hpp": "once"}
+GATHERS = {"ballast.hpp": "library"} | {f"{layer}.hpp": layer for layer in ("asio", "curl", "grpc", "yaml", "once")}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 STANDARD_HEADER = re.compile(r"[a-z_]+")

@@ -1,9 +1,11 @@
-# Gives ballast::core and ballast::ballast, and ballast::asio, ballast::yaml and ballast::once as components.
+# Gives ballast::core and ballast::ballast, and ballast::NAME for the components asio, curl, grpc, yaml and once.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/ballast-targets.cmake)
 
 set(ballast_asio_needs "Boost 1.81 CONFIG")
+set(ballast_curl_needs "CURL 7.87")
+set(ballast_grpc_needs "gRPC CONFIG")
 set(ballast_yaml_needs yaml-cpp)
 set(ballast_once_needs SQLite3 OpenSSL "Boost 1.81 CONFIG COMPONENTS json")
 

@@ -4,6 +4,9 @@ ballast_layer(ballast USES ballast::context ballast::core Threads::Threads SOURC
   attempt.cpp
   cause.cpp
   classifier.cpp
+  client/driver.cpp
+  client/headers.cpp
+  client/setup.cpp
   context.cpp
   drive/judge.cpp
   drive/policy_state.cpp

@@ -8,8 +8,7 @@ Outcome Judge::of_error(const Cause& cause) const {
     const auto* stated = cause.as<Outcome>();
     outcome = stated != nullptr ? *stated : classify(cause.code());
   }
-  // With no value to give, the best that can be said is that the dependency is not to blame.
-  return outcome->reason == Reason::ok ? Outcome::caller_fault() : *outcome;
+  return without_value(*outcome);
 }
 
 }  // namespace ballast::detail

@@ -33,10 +33,15 @@ void RemoteDriver::advance() {
   }
 }
 
-bool RemoteDriver::report(std::uint32_t attempt, const Outcome& outcome) {
+bool RemoteDriver::report(std::uint32_t attempt, Outcome outcome, Quality quality) {
   for (std::shared_ptr<Flight>& flight : flights_) {
     if (!flight || flight->attempt.number != attempt) continue;
     flight.reset();
+    if (quality == Quality::degraded && !is_idle()) {
+      outcome = {.reason = Reason::overloaded};  // the other copy may do better
+    } else if (quality == Quality::degraded && is_healthy(outcome.reason) && !outcome.transient) {
+      call_->committed(attempt, outcome.reason, tick(), quality);
+    }
     call_->attempt_ended(attempt, outcome, tick());
     return call_->ending().decided_by == attempt;
   }

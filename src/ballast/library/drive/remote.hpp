@@ -36,8 +36,8 @@ class Flight : Pinned {
   const Attempt attempt;
 };
 
-/// The part of a driver that the thread pool and Asio share: a Call whose attempts run elsewhere, perhaps
-/// several at once and perhaps for longer than the caller waits. It is not thread-safe.
+/// The part of a driver that the thread pool, Asio and the clients share: a Call whose attempts run
+/// elsewhere, perhaps several at once and perhaps for longer than the caller waits. It is not thread-safe.
 class RemoteDriver : Pinned {
  protected:
   /// `waker` is not used after this driver has finished or gone.
@@ -51,13 +51,17 @@ class RemoteDriver : Pinned {
 
   /// Does all that the Call asks for now.
   void advance();
+  /// As `Call` has them, for a driver that knows when a request leaves.
+  void connecting(std::uint32_t attempt) { call_->connecting(attempt); }
+  void sent(std::uint32_t attempt) { call_->sent(attempt); }
   /// Returns whether this attempt's reply is now the one to answer the caller with.
-  bool report(std::uint32_t attempt, const Outcome& outcome);
+  bool report(std::uint32_t attempt, Outcome outcome, Quality quality = Quality::full);
   void cancel();
 
   [[nodiscard]] bool is_finished() const { return call_ == nullptr; }
   [[nodiscard]] bool is_idle() const { return std::ranges::none_of(flights_, is_set); }
   [[nodiscard]] Instant next_wake() const { return call_->next_wake(); }
+  [[nodiscard]] const AttemptPlan& plan(std::size_t slot) const { return call_->plan(slot); }
   [[nodiscard]] const Ending& ending() const { return ending_; }
   [[nodiscard]] PolicyState& policy() const { return *policy_; }
 

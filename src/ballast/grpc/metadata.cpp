@@ -1,0 +1,71 @@
+#include "ballast/grpc/metadata.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "ballast/context/facts.hpp"
+
+namespace ballast {
+namespace {
+
+HeaderList listed(const std::multimap<grpc::string_ref, grpc::string_ref>& metadata, HeaderList list = {}) {
+  for (const auto& [name, value] : metadata)
+    list.push_back({.name = {name.begin(), name.end()}, .value = {value.begin(), value.end()}});
+  return list;
+}
+
+/// gRPC takes only small letters.
+std::string key_for(std::string name) {
+  for (char& letter : name) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return name;
+}
+
+bool is_printable(char letter) { return letter >= ' ' && letter <= '~'; }
+
+}  // namespace
+
+Context context_of(const grpc::ServerContextBase& call, Caller caller) {
+  const HeaderList metadata = listed(call.client_metadata());
+  Context context =
+      Context::read([&](std::string_view name) { return value_of(metadata, name).value_or(""); }, caller);
+  if (const auto deadline = call.deadline(); deadline != std::chrono::system_clock::time_point::max()) {
+    const Instant stated = after(Clock{}.now(), deadline - std::chrono::system_clock::now());
+    context.deadline = std::min(context.deadline, stated);
+  }
+  return context;
+}
+
+Header baggage_of(const grpc::ServerContextBase& call) {
+  std::string value = value_of(listed(call.client_metadata()), context::baggage_field).value_or("");
+  // A caller must not be able to make the calls below malformed.
+  if (!std::ranges::all_of(value, is_printable)) value.clear();
+  return {.name = std::string{context::baggage_field}, .value = std::move(value)};
+}
+
+namespace detail {
+
+std::optional<std::string> flaw_in_metadata(const HeaderList& metadata) {
+  for (const auto& [name, value] : metadata) {
+    const std::string key = key_for(name);
+    if (key.empty() || key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos)
+      return "a key of the metadata has more than letters, digits, hyphens, underscores and dots";
+    if (key == "grpc-timeout") return "grpc-timeout follows from the deadline; leave it out of the metadata";
+    if (!key.ends_with("-bin") && !std::ranges::all_of(value, is_printable))
+      return "the metadata " + key +
+             " is not printable ASCII; only a key that ends in -bin takes other bytes";
+  }
+  return std::nullopt;
+}
+
+void add_metadata(grpc::ClientContext& context, const HeaderList& metadata) {
+  for (const auto& [name, value] : metadata) context.AddMetadata(key_for(name), value);
+}
+
+HeaderList reply_metadata(const grpc::ClientContext& context) {
+  return listed(context.GetServerInitialMetadata(), listed(context.GetServerTrailingMetadata()));
+}
+
+}  // namespace detail
+}  // namespace ballast

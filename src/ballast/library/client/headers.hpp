@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ballast {
+
+/// An HTTP header, or an entry of gRPC's metadata.
+struct Header {
+  std::string name{};
+  std::string value{};
+
+  /// Ignores case.
+  [[nodiscard]] bool is(std::string_view wanted) const;
+};
+
+using HeaderList = std::vector<Header>;
+
+/// Ignores the case of `name`. The values of a repeated header are joined with commas.
+[[nodiscard]] std::optional<std::string> value_of(const HeaderList& headers, std::string_view name);
+
+}  // namespace ballast

@@ -1,0 +1,9 @@
+# They run for less time than optimising them would take.
+if(BALLAST_CURL)
+  ballast_test(curl SOURCES curl_messages_test.cpp curl_sending_test.cpp USES web_server)
+  target_compile_options(curl_test PRIVATE -O0)
+endif()
+if(BALLAST_GRPC)
+  ballast_test(grpc SOURCES grpc_messages_test.cpp grpc_sending_test.cpp USES inventory_server)
+  target_compile_options(grpc_test PRIVATE -O0)
+endif()
