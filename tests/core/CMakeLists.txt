@@ -25,8 +25,11 @@ ballast_test(core USES ballast::core ballast::context rapidcheck SOURCES
   stale_test.cpp
   stats_test.cpp
   succession_test.cpp
+  supervisor_property_test.cpp
+  supervisor_test.cpp
   switches_test.cpp
-  tenants_test.cpp)
+  tenants_test.cpp
+  vitals_test.cpp)
 
 # Optimising the tests would take far longer than running them.
 target_compile_options(core_test PRIVATE -O0)

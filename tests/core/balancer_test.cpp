@@ -214,6 +214,17 @@ TEST(Balancer, ChecksAreOverlookedWhenTheLastEndpointThatPassesThemFailsItsCalls
   EXPECT_EQ(group.ejected(), 0);
 }
 
+TEST(Balancer, AnEndpointThatIsNotReadyGetsNoCallsWhateverItsChecksSay) {
+  Group group{2};
+  group.balancer.note_readiness(0, false, group.now);
+  group.check(0, true);
+  group.balancer.forget_checks();
+  EXPECT_EQ(group.serve(1000)[0], 0);
+  group.balancer.note_readiness(0, true, group.now);
+  group.now += 10s;
+  EXPECT_NEAR(group.serve(1000)[0], 500, 60);
+}
+
 TEST(Balancer, VerdictsOfChecksAreTakenOverUntilTheyAreForgotten) {
   Group earlier{2};
   earlier.check(0, false);

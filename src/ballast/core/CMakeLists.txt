@@ -26,4 +26,8 @@ ballast_layer(core SOURCES
   stats/latency.cpp
   stats/meter.cpp
   succession.cpp
+  supervise/intensity.cpp
+  supervise/settings.cpp
+  supervise/supervisor.cpp
+  supervise/vitals.cpp
   tenants/tables.cpp)

@@ -152,6 +152,10 @@ void Pipeline::forget_checks() {
   if (balancer_ != nullptr) balancer_->forget_checks();
 }
 
+void Pipeline::note_readiness(std::uint32_t endpoint, bool ready, Instant now) {
+  if (balancer_ != nullptr) balancer_->note_readiness(endpoint, ready, now);
+}
+
 void Pipeline::fell_back(Reason reason, Instant now) {
   meter_.count(&Meter::Tallies::fallbacks);
   fallback_.note_fallback(now);

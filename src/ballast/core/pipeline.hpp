@@ -85,6 +85,8 @@ class Pipeline : Pinned {
   bool note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now);
   /// For when the checks stop: no endpoint is down any more.
   void forget_checks();
+  /// An endpoint that is not ready gets calls only for want of others, whatever its checks say.
+  void note_readiness(std::uint32_t endpoint, bool ready, Instant now);
 
   /// A driver calls this when it has answered a call from a fallback.
   void fell_back(Reason reason, Instant now);

@@ -139,7 +139,7 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
   double serving = 0;
   double failure_rates = 0;
   each_peer([&](const Health& peer) {
-    if (peer.is_ejected(now) || peer.checks().is_down()) return;
+    if (peer.is_ejected(now) || peer.checks().is_down() || peer.is_unready()) return;
     ++serving;
     failure_rates += peer.failure_rate();
   });
@@ -165,6 +165,11 @@ bool Balancer::note_check(std::uint32_t endpoint, bool passed, CheckRule rule, I
 void Balancer::forget_checks() {
   const std::scoped_lock lock{mutex_};
   for (Endpoint& endpoint : endpoints_) endpoint.health.forget_checks();
+}
+
+void Balancer::note_readiness(std::uint32_t endpoint, bool ready, Instant now) {
+  const std::scoped_lock lock{mutex_};
+  endpoints_.at(endpoint).health.note_readiness(ready, now);
 }
 
 void Balancer::take_over(std::span<const std::string> names, Balancer& earlier,
@@ -197,7 +202,8 @@ std::vector<EndpointStatus> Balancer::status(Instant now) {
                    .attempts = endpoint.attempts,
                    .failures = endpoint.failures,
                    .ejections = endpoint.ejections,
-                   .checks = endpoint.health.checks()});
+                   .checks = endpoint.health.checks(),
+                   .unready = endpoint.health.is_unready()});
   }
   return all;
 }

@@ -28,6 +28,7 @@ struct EndpointStatus {
   std::uint64_t failures = 0;
   std::uint64_t ejections = 0;
   CheckRecord checks{};
+  bool unready = false;
 };
 
 /// Chooses among a dependency's endpoints by latency and load, and ejects those that fail more than their
@@ -82,6 +83,7 @@ class Balancer : Pinned {
   /// Learns from an active check of an endpoint. Returns whether that made it go down or come up.
   bool note_check(std::uint32_t endpoint, bool passed, CheckRule rule, Instant now);
   void forget_checks();
+  void note_readiness(std::uint32_t endpoint, bool ready, Instant now);
 
   [[nodiscard]] std::vector<EndpointStatus> status(Instant now);
 

@@ -80,13 +80,20 @@ void Health::readmit(Instant now) {
 bool Health::note_check(bool passed, CheckRule rule, Instant now) {
   if (!checks_.note(passed, rule)) return false;
   down_from_ = passed ? never : Instant::min();
-  if (passed) {
-    // It has been away, which explains the calls that failed. It comes back as from an ejection.
-    returns_at_ = now;
-    latency_ = penalty_ = {};
-    failure_rate_ = std::min(failure_rate_, probation_rate);
-  }
+  if (passed) come_back(now);
   return true;
+}
+
+void Health::note_readiness(bool ready, Instant now) {
+  if (ready && unready_) come_back(now);
+  unready_ = !ready;
+}
+
+/// It has been away, which explains the calls that failed. It comes back as from an ejection.
+void Health::come_back(Instant now) {
+  returns_at_ = now;
+  latency_ = penalty_ = {};
+  failure_rate_ = std::min(failure_rate_, probation_rate);
 }
 
 void Health::forget_checks() {

@@ -44,14 +44,20 @@ class Health {
   void forget_checks();
   [[nodiscard]] const CheckRecord& checks() const { return checks_; }
 
-  /// Whether it should get no calls while another can take them: it is ejected, or its checks say it is down.
-  [[nodiscard]] bool is_out(Instant now) const { return is_ejected(now) || now >= down_from_; }
+  /// What its supervisor knows, which neither checks nor calls overrule.
+  void note_readiness(bool ready, Instant now);
+  [[nodiscard]] bool is_unready() const { return unready_; }
+
+  /// Whether it should get no calls while another can take them: it is ejected, down or not ready.
+  [[nodiscard]] bool is_out(Instant now) const { return is_ejected(now) || now >= down_from_ || unready_; }
 
   /// The share of its usual traffic that it should get: none while ejected, and then slowly more.
   [[nodiscard]] double weight(Instant now) const;
 
  private:
   static constexpr std::uint32_t first_trial_gap = 16;
+
+  void come_back(Instant now);
 
   Duration latency_{};
   Duration penalty_{};
@@ -64,6 +70,7 @@ class Health {
   Instant down_from_ = never;
   Duration ejection_{};
   CheckRecord checks_;
+  bool unready_ = false;
 };
 
 }  // namespace ballast
