@@ -23,10 +23,11 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "once": {"core", "library", "sql", "durable"},
     "net": {"core/time.hpp", "core/pinned.hpp"},
     "http": {"core/time.hpp", "core/pinned.hpp", "core/text.hpp", "net"},
-    "sidecar": {"core", "context", "config", "sql", "durable", "net", "http"},
+    "process": {"core/time.hpp", "core/pinned.hpp", "net"},
+    "sidecar": {"core", "context", "config", "sql", "durable", "net", "http", "process"},
     "tools": {"core", "config"},
     "demo": {"core", "config", "net", "http", "sidecar"},
-    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "sidecar", "tools", "demo"},
+    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "process", "sidecar", "tools", "demo"},
 }
 
 # The headers at the top, each of which gathers one layer for the library's users.

@@ -3,8 +3,6 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <filesystem>
-#include <stdexcept>
 #include <system_error>
 #include <thread>
 
@@ -14,8 +12,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "ballast/cli/lease_descendants.hpp"
 #include "ballast/cli/lease_watch.hpp"
+#include "ballast/process/descendants.hpp"
 
 namespace ballast::cli {
 namespace {
@@ -39,14 +37,10 @@ int or_throw(int result) {
 
 }  // namespace
 
-Warden::Warden(std::vector<std::string> command) : inherited_{descendants()} {
-  std::error_code absent;
-  if (std::filesystem::read_symlink("/proc/self", absent) != std::to_string(::getpid())) {
-    throw std::runtime_error{
-        "/proc does not show this process, so the command could not be stopped; mount it"};
-  }
+Warden::Warden(std::vector<std::string> command) : inherited_{process::descendants()} {
+  process::require_proc();
   const sigset_t passed_on = signals_to_pass_on();
-  Program program{.words = std::move(command)};
+  process::Program program{.words = std::move(command)};
   ::pthread_sigmask(SIG_BLOCK, &passed_on, &program.blocked_signals);
   signals_ = net::Descriptor{or_throw(::signalfd(-1, &passed_on, SFD_CLOEXEC))};
   std::ignore = std::signal(SIGCHLD, SIG_DFL);  // were it ignored, exit statuses would be lost
@@ -87,8 +81,8 @@ void Warden::send(const WardenOrder& order) const {
 }
 
 void Warden::kill_orphans() const {
-  while (signal_descendants(SIGKILL, inherited_) > 0) {
-    std::this_thread::sleep_for(between_kills);
+  while (process::signal_descendants(SIGKILL, inherited_) > 0) {
+    std::this_thread::sleep_for(process::between_kills);
     while (::waitpid(-1, nullptr, WNOHANG) > 0) {
     }
   }

@@ -14,6 +14,7 @@
 #include "ballast/cli/lease.hpp"
 #include "ballast/cli/queue.hpp"
 #include "ballast/demo/demo.hpp"
+#include "ballast/process/warden.hpp"
 #include "ballast/sidecar/admin/order.hpp"
 #include "ballast/sidecar/admin/version.hpp"
 
@@ -264,6 +265,7 @@ int dispatch(std::vector<std::string> words) {
 }  // namespace ballast::cli
 
 int main(int argc, char** argv) {
+  if (argc > 0) ballast::process::serve_if_warden(argv[0]);
   try {
     return ballast::cli::dispatch({argv + std::min(argc, 1), argv + argc});
   } catch (const std::exception& error) {

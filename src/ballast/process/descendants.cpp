@@ -1,4 +1,4 @@
-#include "ballast/cli/lease_descendants.hpp"
+#include "ballast/process/descendants.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -6,11 +6,13 @@
 #include <fstream>
 #include <map>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 
+#include <sys/wait.h>
 #include <unistd.h>
 
-namespace ballast::cli {
+namespace ballast::process {
 namespace {
 
 std::multimap<pid_t, pid_t> children_by_parent() {
@@ -32,7 +34,15 @@ std::multimap<pid_t, pid_t> children_by_parent() {
 
 }  // namespace
 
+void require_proc() {
+  std::error_code absent;
+  if (std::filesystem::read_symlink("/proc/self", absent) == std::to_string(::getpid())) return;
+  throw std::runtime_error{"/proc does not show this process, so the command could not be stopped; mount it"};
+}
+
 std::vector<pid_t> descendants(std::span<const pid_t> spared) {
+  // Having no child at all is the usual case, and needs no walk through /proc.
+  if (siginfo_t any{}; ::waitid(P_ALL, 0, &any, WEXITED | WNOHANG | WNOWAIT) != 0) return {};
   std::multimap<pid_t, pid_t> children = children_by_parent();
   std::vector<pid_t> found{::getpid()};
   for (std::size_t next = 0; next < found.size(); ++next) {
@@ -50,4 +60,4 @@ std::size_t signal_descendants(int signal, std::span<const pid_t> spared) {
   return found.size();
 }
 
-}  // namespace ballast::cli
+}  // namespace ballast::process
