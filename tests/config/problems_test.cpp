@@ -155,7 +155,7 @@ TEST(Problems, NeverRepeatAPassword) {
 }
 
 TEST(Problems, WithWhatIsNotSupported) {
-  expect_each({{"supervise: {}", 1, "not supported by this version"}}, Purpose::library);
+  expect_each({{"supervise: {}", 1, "has no child"}}, Purpose::library);
 }
 
 TEST(Problems, WithRoutesAndReplies) {

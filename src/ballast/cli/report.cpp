@@ -139,6 +139,27 @@ std::string override_table(const json::value& sidecar) {
   return section(rows, 4);
 }
 
+std::string child_table(const json::value& sidecar) {
+  const json::value* children = sidecar.as_object().if_contains("children");
+  if (children == nullptr) return {};
+  const auto if_any = [](const json::value& text) { return text.is_null() ? "-" : cell::text(text); };
+  std::vector<Row> rows{{"CHILD", "SUPERVISOR", "STATE", "READY", "LAST END", "PID", "RESTARTS"}};
+  for (const json::value& child : children->as_array()) {
+    const json::value& pid = child.at("pid");
+    rows.push_back({cell::text(child.at("name")), if_any(child.at("supervisor")),
+                    cell::text(child.at("state")), child.at("ready").as_bool() ? "yes" : "no",
+                    if_any(child.at("last_end")), pid.is_null() ? "-" : cell::count(pid),
+                    cell::count(child.at("restarts"))});
+  }
+  return section(rows, 5);
+}
+
+std::string_view readiness_of(const json::value& sidecar) {
+  if (sidecar.at("ready").as_bool()) return "ready";
+  const json::value* stopping = sidecar.as_object().if_contains("stopping");
+  return stopping == nullptr || stopping->as_bool() ? "stopping" : "not ready";
+}
+
 std::string store_table(const json::value& sidecar) {
   const json::value* store = sidecar.as_object().if_contains("store");
   if (store == nullptr || store->is_null()) return {};
@@ -155,7 +176,7 @@ std::string store_table(const json::value& sidecar) {
 std::string status_report(const json::value& sidecar) {
   const auto up = sidecar.at("uptime_seconds").to_number<std::uint64_t>();
   return fmt::format("{}: {}, up {}:{:02}:{:02}, Ballast {}\n", cell::text(sidecar.at("service")),
-                     sidecar.at("ready").as_bool() ? "ready" : "stopping", up / 3600, up / 60 % 60, up % 60,
+                     readiness_of(sidecar), up / 3600, up / 60 % 60, up % 60,
                      cell::text(sidecar.at("version"))) +
          route_table(
              sidecar,
@@ -167,7 +188,7 @@ std::string status_report(const json::value& sidecar) {
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +
          route_table(sidecar, {"WOULD HAVE REFUSED"}, observed_cells) +
          route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + queue_table(sidecar) +
-         override_table(sidecar) + store_table(sidecar);
+         override_table(sidecar) + store_table(sidecar) + child_table(sidecar);
 }
 
 std::string switches_report(const json::value& sidecar) {

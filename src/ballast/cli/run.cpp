@@ -9,12 +9,11 @@ int run(const std::string& path) {
   std::optional<config::File> file = load_or_complain(path);
   if (!file) return exit_misuse;
   try {
-    sidecar::run(path, std::move(*file));
+    return sidecar::run(path, std::move(*file));
   } catch (const net::TlsError& error) {
     complain(error.what());
     return exit_misuse;
   }
-  return exit_fine;
 }
 
 }  // namespace ballast::cli

@@ -52,6 +52,11 @@ json::object for_shape(std::string_view name) {
       {"routes", list_of(defined_as("route"))},
       {"gateway", defined_as("gateway")},
       {"gateway routes", list_of(defined_as("gateway_route"))},
+      {"supervisor", defined_as("supervisor")},
+      {"children", list_of(defined_as("child"))},
+      {"child probe", defined_as("child_probe")},
+      {"words", list_of(scalar())},
+      {"variables", mapping_of(scalar())},
       {"fallbacks", list_of(defined_as("fallback"))},
       {"static reply", defined_as("static_reply")},
       {"queue", defined_as("queue")},
@@ -106,9 +111,14 @@ json::object for_file() {
               text_like("^([Oo](n|N|ff|FF)|[Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn][Oo])$")});
   definitions["dependency"] = with_policy(Place::dependency);
   definitions["route"] = with_policy(Place::route);
+  json::object child = properties_of(Place::child);
+  for (const auto& key : properties_of(Place::supervisor)) child.insert(key);
+  definitions["child"] = closed_mapping(std::move(child));
   for (const auto& [name, place] : {std::pair{"policy", Place::policy},
                                     {"gateway", Place::gateway},
                                     {"gateway_route", Place::gateway_route},
+                                    {"supervisor", Place::supervisor},
+                                    {"child_probe", Place::child_probe},
                                     {"fallback", Place::fallback},
                                     {"static_reply", Place::static_reply},
                                     {"queue", Place::queue},

@@ -11,6 +11,7 @@
 #include "ballast/config/guards.hpp"
 #include "ballast/config/options.hpp"
 #include "ballast/config/routes.hpp"
+#include "ballast/config/supervision.hpp"
 
 namespace ballast::config {
 namespace {
@@ -200,6 +201,7 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
     const Field top{.node = root.get(), .key = "", .line = root->line, .report = &report};
     File file = Loader{purpose, report}.read_file(top);
     locate_store(top, std::filesystem::path{name}.parent_path(), file);
+    read_supervision(top, std::filesystem::path{name}.parent_path(), file);
     settle_tls(file, std::filesystem::path{name}.parent_path(), report);
     if (purpose == Purpose::sidecar) {
       require_store(file, report);

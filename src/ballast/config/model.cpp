@@ -19,6 +19,14 @@ std::string to_string(const Address& address) {
   return address.host.contains(':') ? "[" + address.host + "]:" + port : address.host + ":" + port;
 }
 
+bool is_same_place(const Address& one, const Address& other) {
+  const auto stands_for = [](const Address& name, const Address& address) {
+    return name.host == "localhost" && (address.host == "127.0.0.1" || address.host == "::1");
+  };
+  return one.port == other.port && one.path == other.path &&
+         (one.host == other.host || stands_for(one, other) || stands_for(other, one));
+}
+
 std::string_view first_guard(const Rules& rules) {
   if (rules.idempotency.enabled) return "idempotency";
   if (rules.fence.enabled) return "fence";

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,6 +16,7 @@
 
 #include "ballast/core/detect/check_record.hpp"
 #include "ballast/core/settings.hpp"
+#include "ballast/core/supervise/settings.hpp"
 
 // What a configuration file says, once it is checked and its inheritance is resolved.
 
@@ -32,6 +34,9 @@ struct Address {
 
 /// "host:port", with brackets around an IPv6 address and perhaps "https://" before it, or "unix:PATH".
 [[nodiscard]] std::string to_string(const Address& address);
+
+/// Whether both lead to one socket, as far as can be told without a resolver.
+[[nodiscard]] bool is_same_place(const Address& one, const Address& other);
 
 /// The line that set each key, such as "retry.attempts", whether in place or by inheritance.
 /// The empty key has the line on which the dependency, route or file starts.
@@ -321,6 +326,41 @@ struct Gateway {
   Lines lines{};
 };
 
+struct ChildProbe {
+  /// If not empty, it is run in place of what `probe` would ask.
+  std::vector<std::string> exec{};
+  Duration delay{};
+  Probe probe{};
+
+  [[nodiscard]] ProbeRules rules() const {
+    return {.delay = delay, .interval = probe.interval, .thresholds = probe.rule};
+  }
+  bool operator==(const ChildProbe&) const = default;
+};
+
+/// A supervised command, or with `children` a supervisor.
+struct Child {
+  std::string name{};
+  Restart restart = Restart::permanent;
+  SupervisionRules rules{};
+  std::vector<Child> children{};
+
+  std::vector<std::string> command{};
+  /// Absolute, or empty for Ballast's own.
+  std::string directory{};
+  /// Each is NAME=VALUE.
+  std::vector<std::string> variables{};
+  int stop_signal = SIGTERM;
+  Duration stop_grace = std::chrono::seconds{10};
+  std::vector<int> forward_signals{SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH};
+  /// Unless the file lists them, the addresses of its probes, which need not be endpoints.
+  std::vector<Address> serves{};
+  /// By their `ProbeRole`.
+  std::array<std::optional<ChildProbe>, probe_roles.size()> probes{};
+
+  bool operator==(const Child&) const = default;
+};
+
 struct Drain {
   Duration delay = std::chrono::seconds{5};
   Duration limit = std::chrono::seconds{25};
@@ -349,6 +389,8 @@ struct File {
   std::optional<Dependency> inbound{};
   std::vector<Dependency> dependencies{};
   std::optional<Gateway> gateway{};
+  /// The root supervisor.
+  std::optional<Child> supervise{};
   Drain drain{};
   Lines lines{};
 };

@@ -8,6 +8,7 @@
 #include "ballast/config/kinds.hpp"
 #include "ballast/config/locations.hpp"
 #include "ballast/config/quantities.hpp"
+#include "ballast/config/supervision.hpp"
 #include "ballast/config/values.hpp"
 
 // Each key is declared once: here, in guards.cpp or connection_options.cpp, or in policy_options.cpp if the
@@ -153,6 +154,7 @@ Table<File> file_keys() {
           {"inbound", inheriting<File>("dependency"), "Protects this service from its callers."},
           {"dependencies", inheriting<File>("dependencies"), "What this service calls, by name."},
           {"gateway", inheriting<File>("gateway"), "One listener for several dependencies."},
+          {"supervise", inheriting<File>("supervisor"), "Runs a tree of processes, and restarts them."},
       }}
       .with(&File::drain, drain_keys());
 }
@@ -165,6 +167,9 @@ const Options& options() {
                            .dependency = dependency_keys(),
                            .gateway = gateway_keys(),
                            .gateway_route = gateway_route_keys(),
+                           .supervisor = supervisor_keys(),
+                           .child = child_keys(),
+                           .child_probe = child_probe_keys(),
                            .route = route_keys(),
                            .fallback = fallback_keys(),
                            .static_reply = static_reply_keys(),
@@ -177,12 +182,13 @@ const Options& options() {
 
 const std::vector<Key>& declared_keys() {
   static const std::vector<Key> all = [] {
-    const auto& [file, rules, dependency, gateway, gateway_route, route, fallback, static_reply, queue,
-                 endpoint, health_check, tenant] = options();
+    const auto& [file, rules, dependency, gateway, gateway_route, supervisor, child, child_probe, route,
+                 fallback, static_reply, queue, endpoint, health_check, tenant] = options();
     std::vector<Key> keys = rules.keys();
-    for (const auto* more : {&file.keys(), &dependency.keys(), &gateway.keys(), &gateway_route.keys(),
-                             &route.keys(), &fallback.keys(), &static_reply.keys(), &queue.keys(),
-                             &endpoint.keys(), &health_check.keys(), &tenant.keys()}) {
+    for (const auto* more :
+         {&file.keys(), &dependency.keys(), &gateway.keys(), &gateway_route.keys(), &supervisor.keys(),
+          &child.keys(), &child_probe.keys(), &route.keys(), &fallback.keys(), &static_reply.keys(),
+          &queue.keys(), &endpoint.keys(), &health_check.keys(), &tenant.keys()}) {
       for (const Key& key : *more) {
         if (key.place != Place::policy) keys.push_back(key);
       }

@@ -18,6 +18,9 @@ struct Options {
   Table<Dependency> dependency;
   Table<Gateway> gateway;
   Table<GatewayRoute> gateway_route;
+  Table<Child> supervisor;
+  Table<Child> child;
+  Table<ChildProbe> child_probe;
   Table<Route> route;
   Table<Fallback> fallback;
   Table<StaticReply> static_reply;

@@ -42,6 +42,13 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
     {"az", "zone"},
     {"database", "store"},
     {"fencing", "fence"},
+    {"cmd", "command"},
+    {"environment", "env"},
+    {"working_dir", "directory"},
+    {"startup_probe", "startup"},
+    {"liveness_probe", "liveness"},
+    {"readiness_probe", "readiness"},
+    {"initial_delay", "delay"},
     {"path", "http"},
     {"period", "interval"},
     {"failure_threshold", "failures"},
@@ -78,6 +85,9 @@ std::string home_of(const Key& key) {
     case Place::dependency: return "in a dependency or `inbound`";
     case Place::gateway: return "in `gateway`";
     case Place::gateway_route: return "in a route of `gateway`";
+    case Place::supervisor: return "in `supervise`";
+    case Place::child: return "in an item of `children`";
+    case Place::child_probe: return "in a child's probe";
     case Place::route: return "in a route";
     case Place::policy: return "directly in a dependency, a route, `inbound` or `defaults`";
     case Place::fallback: return "under `fallback`";
@@ -143,7 +153,6 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   };
   const std::string name = prefix + entry.key;
   const std::string unknown = "unknown key " + shown(entry.key) + "; ";
-  if (name == "supervise") return explain(shown(name) + " is not supported by this version; remove it", name);
   if (const auto key = assigned_key(entry.key))
     return explain(unknown + std::string{use_a_colon}, prefix + std::string{*key});
   if (const auto advice = advice_on(entry.key, prefix, keys)) return explain(unknown + std::string{*advice});

@@ -76,8 +76,13 @@ ballast_layer(sidecar
     setup/tls.cpp
     shift.cpp
     sidecar.cpp
+    supervise/child.cpp
+    supervise/environment.cpp
+    supervise/examiner.cpp
+    supervise/posts.cpp
+    supervise/supervision.cpp
     worker.cpp
-  USES ballast::config ballast::context ballast::durable ballast::http
+  USES ballast::config ballast::context ballast::durable ballast::http ballast::process
   HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")
 ballast_optimise_whole(ballast_sidecar)

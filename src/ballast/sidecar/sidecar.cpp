@@ -34,7 +34,7 @@ admin::Guard guard_for(std::span<const net::Descriptor> sockets, const config::F
 
 }  // namespace
 
-Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file)
+Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t childrens_descriptors)
     : loop_{loop},
       path_{std::move(path)},
       patience_{.head = file.head_timeout, .keep_alive = file.keep_alive},
@@ -45,6 +45,8 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file)
   const config::File& first = plan->file;
   if (first.store) durables_ = std::make_unique<Durables>(first);
   if (first.access_log) access_log_ = std::make_unique<AccessLog>(*first.access_log);
+  if (first.supervise)
+    overview_.supervision = &supervision_.emplace(loop_, first, childrens_descriptors, on_children_over_);
   overview_.access_log = access_log_.get();
   overview_.durables = durables_.get();
   overview_.threads = first.threads.value_or(uv_available_parallelism());
@@ -53,6 +55,9 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file)
   // Every socket is bound before any is served, so whoever sees /ready can call. The admin port comes last,
   // because its default yields to any address that the file names.
   Predecessors predecessors{lineage_of(first)};
+  // Two sets of children would want the same ports and files, so whoever supervises neither borrows nor
+  // lends.
+  if (supervision_) predecessors.keep_lenders();
   std::map<std::string, Sockets> opened = open_new_doors(*plan, &predecessors);
   predecessors.keep_lenders();
   open_ports(first, predecessors);
@@ -100,9 +105,10 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
       std::make_shared<const Generation>(std::move(plan), names_, commons, earlier.get(), loop_.read_clock());
   switchboard_.follow(*overview_.generation);
   health_checks_.follow(*overview_.generation);
+  if (supervision_) supervision_->follow(*overview_.generation);
   crew_->apply(overview_.generation, std::move(opened));
 
-  if (std::string lineage = lineage_of(overview_.file()); lineage != lineage_)
+  if (std::string lineage = lineage_of(overview_.file()); lineage != lineage_ && !supervision_)
     lender_.emplace(loop_, lineage_ = std::move(lineage), sockets_, on_relieved_);
 }
 
@@ -134,8 +140,22 @@ void Sidecar::stop(bool with_delay) {
   overview_.stopping = true;
   log_info("stopping once the calls in flight have finished; a second signal stops at once");
   if (drain_) return;
-  const Duration delay = with_delay ? overview_.file().drain.delay : Duration::zero();
-  drain_.emplace(loop_, *crew_, overview_.generation, sockets_, delay);
+  const config::File& file = overview_.file();
+  const bool may_have_callers =
+      !overview_.generation->dependencies.empty() || file.lines.contains("drain.delay");
+  begin_drain(with_delay && may_have_callers ? file.drain.delay : Duration::zero());
+}
+
+void Sidecar::begin_drain(Duration delay) {
+  drain_.emplace(loop_, *crew_, overview_.generation, sockets_, delay,
+                 supervision_ ? &*supervision_ : nullptr);
+}
+
+void Sidecar::outlive_children() {
+  const bool is_idle = overview_.generation->dependencies.empty() && !overview_.stopping;
+  if (!supervision_->has_given_up() && !is_idle) return;
+  failed_ = supervision_->has_failed();
+  if (!overview_.stopping) stop(false);
 }
 
 void Sidecar::hand_over() {
@@ -144,7 +164,7 @@ void Sidecar::hand_over() {
   for (auto* port : {&probe_, &admin_}) {
     if (*port) (*port)->stop_listening();
   }
-  if (!drain_) drain_.emplace(loop_, *crew_, overview_.generation, sockets_, Duration::zero());
+  if (!drain_) begin_drain(Duration::zero());
   drain_->hurry();
 }
 

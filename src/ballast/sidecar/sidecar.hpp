@@ -16,14 +16,16 @@ namespace ballast::sidecar {
 /// What the main thread holds, and what it does when the file, a name or the process's fate changes.
 class Sidecar : Pinned {
  public:
-  /// Starts to serve, or throws `std::runtime_error`.
-  Sidecar(net::Loop& loop, std::string path, config::File file);
+  /// Starts to serve, or throws `std::runtime_error`. `childrens_descriptors` is their limit on open files.
+  Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t childrens_descriptors);
   ~Sidecar();
 
   /// Applies all of the file as it is now, or none of it.
   void reload();
   /// Stops the loop once the calls in flight have finished, or at once if it is stopping already.
   void stop(bool with_delay);
+  /// Whether it was the failure of its children that stopped it.
+  [[nodiscard]] bool has_failed() const { return failed_; }
 
  private:
   [[nodiscard]] std::map<std::string, Sockets> open_new_doors(const Plan& plan,
@@ -31,6 +33,8 @@ class Sidecar : Pinned {
   void open_ports(const config::File& file, Predecessors& predecessors);
   void apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sockets> opened);
   void hand_over();
+  void begin_drain(Duration delay);
+  void outlive_children();
 
   net::Loop& loop_;
   const std::string path_;
@@ -38,12 +42,15 @@ class Sidecar : Pinned {
   net::Callback on_file_change_{[this] { reload(); }};
   net::Callback on_name_change_{[this] { apply(overview_.generation->plan, {}); }};
   net::Callback on_relieved_{[this] { hand_over(); }};
+  net::Callback on_children_over_{[this] { outlive_children(); }};
   FileWatch watch_{loop_, on_file_change_};
   Names names_{loop_, on_name_change_};
 
   Tickets tickets_;
   std::unique_ptr<Durables> durables_;
   std::unique_ptr<AccessLog> access_log_;
+  std::optional<Supervision> supervision_;
+  bool failed_ = false;
   admin::Switchboard switchboard_{loop_};
   HealthChecks health_checks_{loop_};
   admin::Overview overview_{.switchboard = switchboard_, .health_checks = health_checks_};

@@ -76,8 +76,9 @@ class Sidecar(Client):
                          for name, section in sections.items() if "listen" in section}
         # SIGINT skips the delay that a file has by default.
         self._stop_signal = signal.SIGTERM if config.get("drain") == {"delay": "0s"} else signal.SIGINT
-        super().__init__(next(iter(self._clients.values())).address)
         self.admin = Client(Address.parse(config["admin"])) if config.get("admin") else None
+        super().__init__(next(iter(self._clients.values()), self.admin).address)
+        self.expected_status = 0
         self.path, self._stdout, self._stderr = path, path.with_suffix(".stdout"), path.with_suffix(".stderr")
         self._stdout.write_text("")
         self._stderr.write_text("")
@@ -142,7 +143,7 @@ class Sidecar(Client):
             self.process.kill()
             self.process.wait()
         assert_no_sanitizer_report(self.stderr)
-        assert self._killed or self.process.returncode == 0, self.stderr
+        assert self._killed or self.process.returncode == self.expected_status, self.stderr
 
     def _launch(self):
         with self._stdout.open("a") as stdout, self._stderr.open("a") as stderr:

@@ -55,13 +55,18 @@ void read_state(const BreakerStatus& breaker, Samples& out) {
   }
 }
 
+void read_child_state(const ChildView& child, Samples& out) {
+  for (const std::string_view state : child_state_names)
+    out.add(state == name_of(child.state), "state", state);
+}
+
 // NOLINTBEGIN(modernize-use-designated-initializers): the rows of a table
 // clang-format off
 constexpr auto process_metrics = std::to_array<Metric<Overview>>({
     {gauge, "build_info", "Always 1, with the program's version as a label.",
      [](auto& /*process*/, auto& out) { out.add(1, "version", version()); }},
-    {gauge, "ready", "1 while serving, and 0 once stopping.",
-     [](auto& process, auto& out) { out.add(!process.stopping); }},
+    {gauge, "ready", "1 while /ready answers 200, and otherwise 0.",
+     [](auto& process, auto& out) { out.add(process.is_ready()); }},
     {counter, "reloads_total", "Times that the file was read again, by whether it was applied.",
      [](auto& process, auto& out) { out.add(process.reloads.applied, "result", "applied");
                                     out.add(process.reloads.refused, "result", "refused"); }},
@@ -189,6 +194,14 @@ constexpr auto write_metrics = std::to_array<Metric<WriteCounts::Values>>({
      [](auto& counts, auto& out) { out.add_each(counts, "result", WriteCounts::names); }},
 });
 
+constexpr auto child_metrics = std::to_array<Metric<ChildView>>({
+    {gauge, "child_state", "1 for the supervised child's present state, and 0 for the others.", read_child_state},
+    {gauge, "child_ready", "1 while the child is ready.",
+     [](auto& child, auto& out) { out.add(child.ready); }},
+    {counter, "child_restarts_total", "Times that the child was started again.",
+     [](auto& child, auto& out) { out.add(child.restarts); }},
+});
+
 constexpr auto queue_metrics = std::to_array<Metric<QueueView>>({
     {counter, "queue_events_total", "Requests offered to a queue, and attempts to deliver, by what came of them.",
      [](auto& queue, auto& out) { out.add_each(queue.events, "event", queue_event_names); }},
@@ -226,6 +239,13 @@ void write(std::ostream& out, const std::array<Metric<Subject>, Size>& metrics,
 Labels labels_of(std::string_view dependency, std::string_view label, std::string_view text) {
   return {{.name = "dependency", .value = std::string{dependency}},
           {.name = std::string{label}, .value = std::string{text}}};
+}
+
+Labelled<ChildView> labelled(const std::vector<ChildView>& children) {
+  Labelled<ChildView> all;
+  for (const ChildView& child : children)
+    all.emplace_back(Labels{{.name = "child", .value = child.name}}, child);
+  return all;
 }
 
 Labelled<Override> labelled(const std::vector<Override>& overrides) {
@@ -282,6 +302,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, endpoint_metrics, endpoints);
   write(out, write_metrics, writes);
   write(out, queue_metrics, queues);
+  write(out, child_metrics, labelled(overview.children()));
   if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
   return std::move(out).str();
 }

@@ -6,12 +6,20 @@
 #include "ballast/sidecar/once/durables.hpp"
 #include "ballast/sidecar/setup/generation.hpp"
 #include "ballast/sidecar/setup/reloading.hpp"
+#include "ballast/sidecar/supervise/supervision.hpp"
 
 namespace ballast::sidecar::admin {
 
 /// What the operator can reach of a running sidecar. It is used on the main thread.
 struct Overview {
   [[nodiscard]] const config::File& file() const { return generation->file(); }
+  /// Whether the service should be sent requests. No dependency and no store has a say.
+  [[nodiscard]] bool is_ready() const {
+    return !stopping && (supervision == nullptr || supervision->is_ready());
+  }
+  [[nodiscard]] std::vector<ChildView> children() const {
+    return supervision != nullptr ? supervision->view() : std::vector<ChildView>{};
+  }
 
   std::shared_ptr<const Generation> generation{};
   Switchboard& switchboard;
@@ -20,6 +28,8 @@ struct Overview {
   const AccessLog* access_log = nullptr;
   /// Null if the file names no store.
   Durables* durables = nullptr;
+  /// Null if the file has no `supervise`.
+  const Supervision* supervision = nullptr;
   unsigned threads = 0;
   Instant started{};
   ReloadCounts reloads{};

@@ -15,14 +15,15 @@ namespace {
 Reply index(const Overview& overview, Instant /*now*/) {
   return {.body = "Ballast, for " + overview.file().service +
                   "\n\n"
-                  "/ready         200 while serving, and 503 once stopping\n"
+                  "/ready         200 while serving, and 503 once stopping or while a child is not ready\n"
                   "/metrics       Metrics for Prometheus\n"
                   "/api/status    The live state of every dependency, as JSON\n"
                   "/api/switches  The breakers and fallbacks that are forced; POST forces one\n"};
 }
 
 Reply ready(const Overview& overview, Instant /*now*/) {
-  return overview.stopping ? Reply{.status = 503, .body = "stopping\n"} : Reply{.body = "ready\n"};
+  if (overview.is_ready()) return {.body = "ready\n"};
+  return {.status = 503, .body = overview.stopping ? "stopping\n" : "a supervised child is not ready\n"};
 }
 
 Reply metrics(const Overview& overview, Instant now) {

@@ -4,6 +4,7 @@ namespace ballast::sidecar::admin {
 namespace {
 
 std::string_view state_of(const EndpointStatus& endpoint) {
+  if (endpoint.unready) return "unready";
   if (endpoint.checks.is_down()) return "down";
   if (endpoint.ejected) return "ejected";
   const bool never_worked =

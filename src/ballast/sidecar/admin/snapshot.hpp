@@ -19,7 +19,7 @@ inline constexpr std::array observable_refusals{Reason::rate_limited, Reason::br
 struct EndpointView {
   std::string address;
   EndpointStatus status;
-  /// "in-use", "failing", "ejected" or "down".
+  /// "in-use", "failing", "unready", "ejected" or "down".
   std::string_view state;
   /// Nothing while it is ejected.
   std::optional<double> failure_rate;

@@ -142,6 +142,18 @@ json::value describe(const QueueView& queue) {
   return described;
 }
 
+json::value describe(const ChildView& child) {
+  const auto if_any = [](const std::string& text) { return text.empty() ? nullptr : json::value(text); };
+  return {{"name", child.name},
+          {"supervisor", if_any(child.supervisor)},
+          {"state", name_of(child.state)},
+          {"ready", child.ready},
+          {"pid", child.pid != 0 ? json::value(child.pid) : nullptr},
+          {"restarts", child.restarts},
+          {"last_end", if_any(child.last_ending)},
+          {"last_failed_probe", if_any(child.last_failed_probe)}};
+}
+
 template <class Item>
 json::array describe_all(const std::vector<Item>& items) {
   json::array all;
@@ -173,7 +185,8 @@ std::string status_json(const Overview& overview, Instant now) {
   const json::value status{
       {"service", overview.file().service},
       {"version", version()},
-      {"ready", !overview.stopping},
+      {"ready", overview.is_ready()},
+      {"stopping", overview.stopping},
       {"uptime_seconds", std::chrono::floor<std::chrono::seconds>(between(overview.started, now)).count()},
       {"threads", overview.threads},
       {"reloads",
@@ -182,6 +195,7 @@ std::string status_json(const Overview& overview, Instant now) {
         {"problem", overview.reloads.problem.empty() ? nullptr : json::value(overview.reloads.problem)}}},
       {"store", overview.durables != nullptr ? describe(overview.durables->view()) : nullptr},
       {"dependencies", std::move(dependencies)},
+      {"children", describe_all(overview.children())},
       {"switches", describe_all(overview.switchboard.overrides(now))}};
   return json::serialize(status) + '\n';
 }

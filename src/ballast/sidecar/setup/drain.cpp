@@ -11,11 +11,12 @@ constexpr Duration look_every = std::chrono::milliseconds{50};
 }  // namespace
 
 Drain::Drain(net::Loop& loop, Crew& crew, std::shared_ptr<const Generation> generation,
-             SocketNumbers& sockets, Duration delay)
+             SocketNumbers& sockets, Duration delay, Supervision* children)
     : loop_{loop},
       crew_{crew},
       generation_{std::move(generation)},
       sockets_{sockets},
+      children_{children},
       delay_{delay},
       began_{loop.now()},
       last_call_{began_},
@@ -30,7 +31,13 @@ void Drain::hurry() {
 void Drain::wake() {
   const Instant now = loop_.now();
   timer_.set(after(now, look_every));
-  if (now >= after(after(began_, delay_), generation_->file().drain.limit)) {
+  const Instant limit = after(after(began_, delay_), generation_->file().drain.limit);
+  if (children_ != nullptr) {
+    // Requests that hang must not use up the time that the children need.
+    const Instant latest = with_reserve(limit, children_->grace(), after(began_, delay_));
+    if (phase_ >= Phase::serving_calls || now >= latest) children_->stop();
+  }
+  if (now >= limit && (children_ == nullptr || children_->is_over())) {
     log_warning("`drain.limit` has passed, so the calls that are left are cut off");
     if (const std::size_t lost = unstored_results(); lost > 0)
       log_warning(std::to_string(lost) + " replies could not be stored, so their outcomes will be unknown");
@@ -40,8 +47,12 @@ void Drain::wake() {
   if (phase_ < Phase::finishing_calls && delay_ > Duration::zero() && has_new_calls(now)) last_call_ = now;
   if (phase_ == Phase::storing && unstored_results() == 0) loop_.stop();
   if (phase_ == Phase::accepting && now >= after(began_, delay_)) close_to_callers();
-  // Nothing says that the service has finished, except that it has stopped calling.
-  if (phase_ == Phase::serving_calls && now >= after(last_call_, delay_)) close_all();
+  if (phase_ == Phase::serving_calls && has_service_finished(now)) close_all();
+}
+
+/// Unless it is a child, nothing says so except that it has stopped calling.
+bool Drain::has_service_finished(Instant now) const {
+  return children_ != nullptr ? children_->is_over() : now >= after(last_call_, delay_);
 }
 
 void Drain::close_to_callers() {
@@ -73,6 +84,7 @@ void Drain::close_all() {
 }
 
 std::size_t Drain::unstored_results() const {
+  if (generation_->dependencies.empty()) return 0;
   Durables* const durables = generation_->dependencies.front()->durables();
   return durables != nullptr ? durables->store().status().unstored_results : 0;
 }

@@ -5,17 +5,19 @@
 
 #include "ballast/net/timer.hpp"
 #include "ballast/sidecar/crew.hpp"
+#include "ballast/sidecar/supervise/supervision.hpp"
 
 namespace ballast::sidecar {
 
 /// Closes the doors in the order that loses no request, and then stops the loop: first those that face the
-/// service's callers, and the others once the service has no more use for them.
+/// service's callers, and the others once the service has no more use for them. Supervised children are
+/// the service, and are stopped in between.
 class Drain final : net::Watcher, Pinned {
  public:
   /// `delay` takes the place of the file's. It takes the doors that it closes out of `sockets`. `crew` must
-  /// not outlast it.
+  /// not outlast it. `children` may be null.
   Drain(net::Loop& loop, Crew& crew, std::shared_ptr<const Generation> generation, SocketNumbers& sockets,
-        Duration delay);
+        Duration delay, Supervision* children);
 
   /// Another process serves the same doors, so all can close now.
   void hurry();
@@ -26,6 +28,7 @@ class Drain final : net::Watcher, Pinned {
   void wake() override;
   void close_to_callers();
   void close_all();
+  [[nodiscard]] bool has_service_finished(Instant now) const;
   [[nodiscard]] std::size_t unstored_results() const;
   [[nodiscard]] bool has_new_calls(Instant now);
 
@@ -33,6 +36,7 @@ class Drain final : net::Watcher, Pinned {
   Crew& crew_;
   const std::shared_ptr<const Generation> generation_;
   SocketNumbers& sockets_;
+  Supervision* const children_;
   const Duration delay_;
   const Instant began_;
   Instant last_call_;

@@ -28,6 +28,7 @@ std::vector<config::Problem> changes_that_need_a_start(const std::string& path, 
   check("access_log", &config::File::access_log);
   check("head_timeout", &config::File::head_timeout);
   check("keep_alive", &config::File::keep_alive);
+  check("supervise", &config::File::supervise);
   check("store", &config::File::store);
   if (before.service == file.service) check("reconciliation_log", &config::File::reconciliation_log);
   return problems;
