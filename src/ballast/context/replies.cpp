@@ -23,7 +23,7 @@ Outcome outcome_of(const ReplySigns& reply, const ReplyRules& rules,
   outcome.turned_away = !reply.reason.empty() && reply.executed == name_of(Executed::no);
   if (!listed) return outcome;
   if (!reply.pushback) {
-    outcome.retry_after = parse_retry_after(reply.retry_after, now);
+    outcome.retry_after = parse_retry_after(reply.retry_after, reply.date, now);
     return outcome;
   }
   // A pushback that is negative or malformed forbids a retry.

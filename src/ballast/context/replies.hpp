@@ -29,6 +29,7 @@ struct ReplySigns {
   std::string_view executed{};
   std::string_view replayed{};
   std::string_view retry_after{};
+  std::string_view date{};
   std::optional<std::string_view> pushback{};
 };
 

@@ -64,6 +64,7 @@ Reading ClientDriver::read_reply(unsigned status, const HeaderList& headers,
                                   .executed = first(context::executed_field).value_or(""),
                                   .replayed = first(context::replayed_field).value_or(""),
                                   .retry_after = first("Retry-After").value_or(""),
+                                  .date = first("Date").value_or(""),
                                   .pushback = first(context::pushback_field)};
   const bool may_be_tied = policy().pipeline.settings().hedge.tied && terms_.safety == Safety::read_only;
   if (may_be_tied && context::is_tie_lost(signs)) return {.outcome = Outcome::tie_lost()};

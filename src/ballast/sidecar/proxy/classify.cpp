@@ -39,6 +39,7 @@ Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {
        .executed = reply.value_of(http::Known::ballast_executed),
        .replayed = reply.value_of(context::replayed_field),
        .retry_after = reply.value_of(http::Known::retry_after),
+       .date = reply.value_of("Date"),
        .pushback = grpc::pushback_in(reply)},
       {.retry_statuses = rules.retry_statuses, .keyed = rules.idempotent == config::Idempotent::keyed},
       std::chrono::system_clock::now());
