@@ -11,6 +11,7 @@ import overload
 import sick_replica
 import storm
 import stragglers
+import supervised
 import tied
 from servers import BALLAST, PROXIES, Servers
 
@@ -18,6 +19,7 @@ MEASURES = {
     "cpu": cpu.measure, "cpu-http2": multiplexed.measure,
     "memory": memory.measure, "sick-replica": sick_replica.measure, "storm": storm.measure,
     "stragglers": stragglers.measure, "overload": overload.measure, "tied": tied.measure,
+    "supervised": supervised.measure,
 }
 # A part of another measure, to run alone.
 PARTS = {"cpu-tls": cpu.measure_tls}

@@ -116,6 +116,15 @@ class Servers(contextlib.ExitStack):
         """Ballast in front of a service."""
         return self._ballast(port, {"inbound": section(port, [f"{HOST}:{service}"], keys)})
 
+    def supervising(self, commands: Mapping[int, list[str]], keys: Mapping[str, object], admin: int) -> Server:
+        """Ballast in front of its own children, each of which listens on its port."""
+        port = free_port()
+        children = [{"name": f"replica-{own}", "command": command, "readiness": {"tcp": f"{HOST}:{own}"}}
+                    for own, command in commands.items()]
+        replicas = section(port, [f"{HOST}:{own}" for own in commands], keys)
+        return self._ballast(port, {"admin": f"{HOST}:{admin}", "inbound": replicas,
+                                    "supervise": {"within": "1s", "children": children}})
+
     def _ballast(self, port: int, sections: Mapping[str, object]) -> Server:
         config = {"service": "bench", "admin": f"{HOST}:{free_port()}", "threads": 1, **sections}
         return self._start(pinned(PROXY_CORE, str(BALLAST), "run"), json.dumps(config), port)

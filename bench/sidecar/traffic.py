@@ -24,8 +24,8 @@ class Backend:
         self.handler, self.port = handler, 0
         self.targets: list[bytes] = []
 
-    async def start(self) -> "Backend":
-        self._server = await asyncio.start_server(self._serve, HOST, 0, backlog=1024)
+    async def start(self, port: int = 0) -> "Backend":
+        self._server = await asyncio.start_server(self._serve, HOST, port, backlog=1024)
         self.port = self._server.sockets[0].getsockname()[1]
         return self
 
