@@ -261,7 +261,8 @@ def test_the_manual_lists_every_metric_with_its_type(rig):
     everything = section(
         rig.backend(answer(delay=0.05)), hedge={"after": "1ms"}, force={"breaker": "closed"},
         rate_limit={"rate": "100/s", "per": "address"}, idempotency=True, health_check="tcp")
-    sidecar = rig.sidecar(access_log="stdout", store="sqlite:store.db", dependencies={"d": everything})
+    sidecar = rig.sidecar(access_log="stdout", store="sqlite:store.db", dependencies={"d": everything},
+                          supervise={"children": [{"name": "app", "command": ["sleep", "60"]}]})
     eventually(lambda: sidecar.call() and metric(sidecar, "hedges_total"))
     eventually(lambda: b"\nballast_keys_unknown " in sidecar.admin.call(target="/metrics").body)
     served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())

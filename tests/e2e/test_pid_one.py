@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, eventually, free_address, section
+from harness import BALLAST, PATIENCE, eventually, free_address, section
 from harness.children import IDLE, children_of, running, shell, supervising, words_in
 from servers.server import has_ended
 
@@ -75,38 +75,52 @@ def test_a_child_inherits_only_what_it_should(rig):
     assert eventually(lambda: "DB_SECRET" in sidecar.stderr) and "hunter2" not in sidecar.stderr
 
 
-@pytest.fixture
-def first_process(rig):
-    """A sidecar that is PID 1 of a namespace of its own, with its id outside that as `pid`."""
+@contextlib.contextmanager
+def as_pid_1(rig, **keys):
+    """Gives a sidecar that is the first process of a namespace of its own, and its id outside that."""
     skip_unless_it_runs(*NAMESPACE)
+    sidecar = rig.sidecar(NAMESPACE, **keys)
+    [pid] = children_in_proc(sidecar.process.pid)
+    assert status_of(pid)["NSpid"].split()[-1] == "1"
+    try:
+        yield sidecar, pid
+    finally:
+        os.kill(pid, signal.SIGTERM)  # `unshare` would not pass it on
+        sidecar.process.wait(PATIENCE)
+
+
+def test_as_pid_1_it_forwards_signals_and_stops_in_good_order(rig):
     traps = "".join(f"trap 'echo {name} >>signals' {name};" for name in ("HUP", "USR1", "USR2"))
-    script = f"{traps} trap 'echo INT >>signals; exit' INT; {DAEMON}; {IDLE}"
-    child = shell("app", script, stop_signal="INT", stop_grace="1s", forward_signals=["USR2", "HUP"])
-    sidecar = supervising(rig, child, launcher=NAMESPACE)
-    [sidecar.pid] = children_in_proc(sidecar.process.pid)
-    assert status_of(sidecar.pid)["NSpid"].split()[-1] == "1"
-    eventually(lambda: words_in(rig.folder / "daemons"))
-    yield sidecar
-    if sidecar.process.poll() is None:
-        sidecar.kill()
+    child = shell("app", f"{traps} trap 'echo INT >>signals; exit' INT; {DAEMON}; {IDLE}",
+                  stop_signal="INT", stop_grace="1s", forward_signals=["USR2", "HUP"])
+    with as_pid_1(rig, supervise={"children": [child]}) as (sidecar, pid):
+        eventually(lambda: words_in(rig.folder / "daemons"))
+        for number in (signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP):
+            os.kill(pid, number)
+        eventually(lambda: sorted(words_in(rig.folder / "signals")) == ["HUP", "USR2"])
+        assert children_of(sidecar)["app"]["restarts"] == 0
+    assert sidecar.process.returncode == 0 and words_in(rig.folder / "signals")[2:] == ["INT"]
 
 
-def test_as_pid_1_it_forwards_signals_and_stops_in_good_order(rig, first_process):
-    for number in (signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP):
-        os.kill(first_process.pid, number)
-    eventually(lambda: sorted(words_in(rig.folder / "signals")) == ["HUP", "USR2"])
-    assert children_of(first_process)["app"]["restarts"] == 0
-    os.kill(first_process.pid, signal.SIGTERM)
-    assert first_process.process.wait(PATIENCE) == 0 and words_in(rig.folder / "signals")[2:] == ["INT"]
+@pytest.mark.parametrize("supervises", [True, False])
+def test_as_pid_1_it_reaps_the_orphans_of_a_visitor(rig, supervises):
+    keys = {"supervise": {"children": [shell("app")]}} if supervises else {"inbound": section(rig.backend())}
+    with as_pid_1(rig, **keys) as (_, pid):
+        visit = ["nsenter", f"--target={pid}", "--user", "--pid", "--preserve-credentials"]
+        skip_unless_it_runs(*visit)
+        wardens = children_in_proc(pid)
+        subprocess.run([*visit, "sh", "-c", "for _ in 1 2 3; do sleep 60 & done"], check=True)
+        orphans = set(children_in_proc(pid)) - set(wardens)
+        assert len(orphans) == 3
+        for orphan in orphans:
+            os.kill(orphan, signal.SIGKILL)
+        eventually(lambda: children_in_proc(pid) == wardens)  # a zombie would be listed
 
 
-def test_as_pid_1_it_reaps_the_orphans_of_a_visitor(rig, first_process):
-    visit = ["nsenter", f"--target={first_process.pid}", "--user", "--pid", "--preserve-credentials"]
-    skip_unless_it_runs(*visit)
-    [warden] = children_in_proc(first_process.pid)
-    subprocess.run([*visit, "sh", "-c", "for _ in 1 2 3; do sleep 60 & done"], check=True)
-    orphans = set(children_in_proc(first_process.pid)) - {warden}
-    assert len(orphans) == 3
-    for orphan in orphans:
-        os.kill(orphan, signal.SIGKILL)
-    eventually(lambda: children_in_proc(first_process.pid) == [warden])  # a zombie would be listed
+def test_it_refuses_to_supervise_with_the_proc_of_another_namespace(rig):
+    skip_unless_it_runs(*NAMESPACE)
+    path = rig.write({"service": "s", "admin": False, "supervise": {"children": [shell("app", "touch ran")]}})
+    # LeakSanitizer needs that /proc too.
+    done = subprocess.run([*NAMESPACE[:-1], "env", "ASAN_OPTIONS=detect_leaks=0", BALLAST, "run", path],
+                          cwd=rig.folder, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 1 and "/proc does not show" in done.stderr and not (rig.folder / "ran").exists()

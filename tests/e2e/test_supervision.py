@@ -44,10 +44,11 @@ def test_a_child_that_always_fails_is_escalated_to_the_root(rig):
 @pytest.mark.parametrize("keys, status, said", [
     ({"restart": "transient", "command": ["true"]}, 0, "exited with status 0"),
     ({"restart": "temporary", "command": ["false"]}, 1, "exited with status 1"),
+    ({"restart": "temporary", "max_restarts": 0, "children": [shell("x", "exit 1")]}, 1, "job: giving up"),
     ({"command": ["./absent"]}, 1, "could not be run: No such file"),
     ({"command": ["sleep", "60"], "startup": {"exec": ["sleep", "60"], "timeout": "50ms", "failures": 1}}, 1,
      "startup probe failed"),
-], ids=["finished", "failed", "absent", "never-starts"])
+], ids=["finished", "failed", "gave-up", "absent", "never-starts"])
 def test_a_lone_supervisor_ends_with_its_children(rig, keys, status, said):
     done = run_to_the_end(rig, {"name": "job", **keys}, max_restarts=0)
     assert done.returncode == status and said in done.stderr, done
@@ -98,17 +99,18 @@ def test_failed_readiness_only_takes_traffic_away_and_failed_liveness_restarts(r
     assert answerers() == {b"a"} and running(sidecar, "a") == first
 
     (rig.folder / "a.alive").touch()
-    eventually(lambda: "a: the liveness probe failed" in sidecar.stderr)
-    (rig.folder / "a.alive").unlink()
     assert running(sidecar, "a", restarts=1) != first
+    assert "a: the liveness probe failed: it answered 503" in sidecar.stderr
 
 
 def test_ready_waits_for_the_service_and_never_for_a_dependency(rig):
     (rig.folder / "fit").touch()
     helper = free_address()
-    sidecar = supervising(rig, shell("cache", readiness={"tcp": str(helper)}),
+    optional = {"name": "optional", "restart": "temporary", "max_restarts": 0, "children": [shell("x", "exit 1")]}
+    sidecar = supervising(rig, shell("cache", readiness={"tcp": str(helper)}), optional,
                           shell("app", readiness={"exec": ["test", "-e", "fit"], **QUICKLY}),
                           dependencies={"cache": section(helper)})
+    eventually(lambda: children_of(sidecar)["optional"]["state"] == "finished" and is_ready(sidecar))
     assert not children_of(sidecar)["cache"]["ready"]
     (rig.folder / "fit").unlink()
     eventually(lambda: not is_ready(sidecar))

@@ -116,7 +116,8 @@ def test_a_lease(rig, step):
 
 def test_the_gaps_and_the_memory_of_a_supervisor(rig, step):
     # It ends each time that the test lets it, and the second time is one too many.
-    child = {"name": "app", "command": ["sh", "-c", "until rm end 2>/dev/null; do sleep 0.05; done"]}
+    child = {"name": "app", "command": ["sh", "-c", "until rm end 2>/dev/null; do sleep 0.05; done"],
+             "env": {"LD_PRELOAD": ""}}
     clock, sidecar = start(rig, dependencies={"witness": section(rig.backend())},
                            supervise={"max_restarts": 1, "within": LONG, "backoff": SHORT, "children": [child]})
     sidecar.expected_status = 1

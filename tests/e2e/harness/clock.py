@@ -26,8 +26,9 @@ class WallClock:
         self.environment = {
             "LD_PRELOAD": " ".join(preloads()), "FAKETIME_TIMESTAMP_FILE": str(self._path), "FAKETIME_NO_CACHE": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            # Otherwise its allocator reads the clock, whose stand-in allocates.
-            "ASAN_OPTIONS": "allocator_release_to_os_interval_ms=-1",
+            # A sanitizer's allocator must not read the clock, whose stand-in allocates. And the shell tools that
+            # inherit its runtime leak.
+            "ASAN_OPTIONS": "allocator_release_to_os_interval_ms=-1:detect_leaks=0",
             "TSAN_OPTIONS": "allocator_release_to_os_interval_ms=-1"}
         self.launcher = ["env", *(f"{name}={value}" for name, value in self.environment.items())]
 

@@ -38,6 +38,7 @@ def leave(*_):
     os._exit(0)
 
 
+Path(f"{NAME}.alive").unlink(missing_ok=True)  # a restart cures that
 signal.signal(signal.SIGTERM, leave)
 http.server.ThreadingHTTPServer.request_queue_size = 128
 http.server.ThreadingHTTPServer(("127.0.0.1", int(PORT)), Handler).serve_forever()

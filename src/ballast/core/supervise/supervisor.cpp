@@ -78,6 +78,10 @@ void Supervisor::stop() {
   if (nodes_[root].is_alive()) wind_up(root);
 }
 
+bool Supervisor::has_finished(Id id) const {
+  return id != root && (nodes_.at(id).state == ChildState::finished || has_finished(nodes_[id].parent));
+}
+
 bool Supervisor::is_over() const {
   return std::ranges::none_of(nodes_, [](const Node& node) {
     if (node.state == ChildState::waiting || node.state == ChildState::stopping) return true;

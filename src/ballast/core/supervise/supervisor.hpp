@@ -88,6 +88,8 @@ class Supervisor {
   void stop();
 
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
+  /// It has finished, or a supervisor above it has.
+  [[nodiscard]] bool has_finished(Id id) const;
   /// No worker is alive, and none will be started again.
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool has_given_up() const { return fates_[root].failed; }

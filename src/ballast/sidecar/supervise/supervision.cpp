@@ -85,7 +85,7 @@ void Supervision::take_news(Supervisor::Id id, Child& child) {
   if (!ending) return;
   supervisor_.ended(id, ending->is_clean() ? Supervisor::End::clean : Supervisor::End::failed,
                     nursery_.loop.now());
-  if (supervisor_.nodes()[id].state != ChildState::finished) return;
+  if (!supervisor_.has_finished(id)) return;
   log_info(child.config().name + ": has finished, and is not restarted");
   lost_a_child_ |= !ending->is_clean();
 }
@@ -99,6 +99,7 @@ void Supervision::perform(const Supervisor::Action& action) {
     case Kind::restart_planned:
       return log_info(fmt::format("{}: restarting in {}", node.name, as_in_a_file(action.gap)));
     case Kind::gave_up:
+      lost_a_child_ |= node.restart == Restart::temporary;
       return log_warning(fmt::format("{}: giving up, since its children need more than {} restarts within {}",
                                      node.name, node.rules.max_restarts, as_in_a_file(node.rules.within)));
   }
@@ -109,8 +110,7 @@ bool Supervision::is_ready() const {
   if (root != ChildState::starting && root != ChildState::running) return false;
   return posts_.is_inbound_ready() && std::ranges::all_of(children_, [this](const auto& entry) {
            const auto& [id, child] = entry;
-           return child.is_ready() || supervisor_.nodes()[id].state == ChildState::finished ||
-                  posts_.has(child);
+           return child.is_ready() || supervisor_.has_finished(id) || posts_.has(child);
          });
 }
 
