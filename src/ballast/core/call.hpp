@@ -212,7 +212,7 @@ class Call : Pinned {
 
   // call/results.cpp: what attempts show, and the end
   void succeed_plainly(Instant now);
-  void settle(std::uint32_t attempt, const Outcome& outcome, Instant now);
+  void settle(std::uint32_t attempt, Outcome outcome, Instant now);
   void succeed(Flight& flight, Reason reason, Instant now);
   void fail(Flight& flight, Outcome outcome, Instant now);
   void abandon(Flight& flight, Instant now);

@@ -54,9 +54,8 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing, 
                                                : forever},
       retries_wanted_{Allowance::wanted_by(settings_.retry)},
       apart_{apart},
+      has_own_streams_{dependency == nullptr || dependency->settings_.max_streams != settings_.max_streams},
       own_limits_{std::make_shared<Limits>(settings_)},
-      own_bulkhead_{own_limits_, &own_limits_->bulkhead},
-      own_streams_{std::make_shared<Bulkhead>(BulkheadSettings{.limit = settings_.max_streams})},
       breaker_{settings_.breaker, settings_.timeout,
                [this](BreakerState state) {
                  // Asked about the distant past, the breaker changes nothing.
@@ -71,10 +70,10 @@ Pipeline::Pipeline(PolicySettings settings, Listener listener, Hearing hearing, 
                 }},
       latency_{percentile_for(settings_.hedge)},
       rate_limiter_{apart.rate_limit ? own_limits_->rate_limiter : dependency->rate_limiter_},
-      bulkhead_{apart.bulkhead ? own_bulkhead_.get() : dependency->bulkhead_},
-      streams_{dependency != nullptr && dependency->settings_.max_streams == settings_.max_streams
-                   ? dependency->streams_
-                   : own_streams_.get()},
+      bulkhead_{apart.bulkhead ? std::shared_ptr<Bulkhead>{own_limits_, &own_limits_->bulkhead}
+                               : dependency->bulkhead_},
+      streams_{has_own_streams_ ? std::make_shared<Bulkhead>(BulkheadSettings{.limit = settings_.max_streams})
+                                : dependency->streams_},
       tenant_rate_limits_{apart.rate_limit ? tenant_rate_limits(settings_) : dependency->tenant_rate_limits_},
       tenant_bulkheads_{apart.bulkhead ? tenant_bulkheads(settings_) : dependency->tenant_bulkheads_} {
   set_up_retry_budget(dependency);

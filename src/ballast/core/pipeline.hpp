@@ -68,9 +68,11 @@ class Pipeline : Pinned {
   /// reads its clock.
   void prefetch() const {
 #ifdef __x86_64__
-    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(bulkhead_)));  // the builtin needs -mprfchw
+    asm("prefetchw %0"
+        :
+        : "m"(*reinterpret_cast<const char*>(bulkhead_.get())));  // the builtin needs -mprfchw
 #else
-    __builtin_prefetch(bulkhead_, 1);
+    __builtin_prefetch(bulkhead_.get(), 1);
 #endif
   }
 
@@ -127,10 +129,9 @@ class Pipeline : Pinned {
   const Duration attempt_timeout_;
   const std::uint8_t retries_wanted_;
   const Apart apart_;
+  const bool has_own_streams_;
 
   const std::shared_ptr<Limits> own_limits_;
-  std::shared_ptr<Bulkhead> own_bulkhead_;
-  std::shared_ptr<Bulkhead> own_streams_;
   std::optional<Budget> own_retry_budget_;
   std::optional<Balancer> own_balancer_;
 
@@ -142,8 +143,8 @@ class Pipeline : Pinned {
 
   // Ours, or the dependency's. A pointer is null if there is none.
   RateLimiter& rate_limiter_;
-  Bulkhead* bulkhead_;
-  Bulkhead* streams_;
+  std::shared_ptr<Bulkhead> bulkhead_;
+  std::shared_ptr<Bulkhead> streams_;
   Budget* retry_budget_ = nullptr;
   Balancer* balancer_ = nullptr;
   std::shared_ptr<TenantTable<RateLimiter>> tenant_rate_limits_;

@@ -22,14 +22,10 @@ void Pipeline::take_over(Pipeline& earlier, Instant now) {
     carry_table(tenant_rate_limits_, earlier.tenant_rate_limits_, copy);
   }
   if (apart_.bulkhead && earlier.apart_.bulkhead) {
-    carry_bulkhead(own_bulkhead_, earlier.own_bulkhead_);
-    bulkhead_ = own_bulkhead_.get();
+    carry_bulkhead(bulkhead_, earlier.bulkhead_);
     carry_table(tenant_bulkheads_, earlier.tenant_bulkheads_, carry_bulkhead);
   }
-  if (streams_ == own_streams_.get()) {
-    carry_bulkhead(own_streams_, earlier.own_streams_);
-    streams_ = own_streams_.get();
-  }
+  if (has_own_streams_ && earlier.has_own_streams_) carry_bulkhead(streams_, earlier.streams_);
   if (own_retry_budget_ && earlier.retry_budget_ != nullptr) {
     own_retry_budget_->take_over(*earlier.retry_budget_, now);
     carry_table(tenant_budgets_, earlier.tenant_budgets_, copy);

@@ -31,7 +31,7 @@ constexpr Duration very_near_deadline = 1s;
   count_call(Reason::ok, 1, now);
 }
 
-[[gnu::noinline]] void Call::settle(std::uint32_t attempt, const Outcome& outcome, Instant now) {
+[[gnu::noinline]] void Call::settle(std::uint32_t attempt, Outcome outcome, Instant now) {
   Flight* flight = find(attempt);
   if (flight == nullptr) return;
   resume(now);

@@ -16,7 +16,9 @@ class TokenBucket {
 
   [[nodiscard]] Turn acquire(Instant now, Priority priority = Priority::normal) {
     const Turn turn = schedule_.book(now, room_for(priority, credit_));
-    return turn.granted ? Turn{} : turn;
+    if (turn.granted) [[likely]]
+      return {};
+    return {.granted = false, .wait = turn.wait};
   }
 
   /// It is as generous as a new one.

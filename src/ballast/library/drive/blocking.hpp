@@ -49,11 +49,12 @@ template <class Callee, class T>
 [[gnu::always_inline]] inline Ending drive(PolicyState& policy, const Terms& terms, bool can_fall_back,
                                            Callee& callee, Reply<T>& last) {
   const Clock& clock = policy.options.clock;
+  // Before anything opaque is called, while the compiler still knows what a `read_only` or the like holds.
+  const CallTerms call_terms = terms.for_call(/*may_overlap=*/false, can_fall_back);
   Sleeper sleeper;
   policy.pipeline.prefetch();
   Instant now = clock.now();
-  Call call{policy.pipeline, terms.for_call(/*may_overlap=*/false, can_fall_back), sleeper, now,
-            policy.draw_seed()};
+  Call call{policy.pipeline, call_terms, sleeper, now, policy.draw_seed()};
   while (true) {
     if (terms.stop.stop_requested()) [[unlikely]]
       call.cancel(now);
