@@ -22,6 +22,8 @@ KeyUse fresh_key() {
 /// with other processes.
 std::int64_t run_statements(const std::string& location, Instant end, const Message& reply) {
   const auto connection = sql::open(location);
+  // The store's own checkpoints need transactions. This is their longest interval.
+  if (connection->dialect() == sql::Dialect::sqlite) connection->run("PRAGMA wal_autocheckpoint = 4000");
   const std::string stored = reply.encode();
   std::int64_t done = 0;
   for (; now() < end; ++done) {

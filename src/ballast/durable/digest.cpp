@@ -2,19 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <charconv>
 #include <memory>
 #include <stdexcept>
+#include <system_error>
 
 #include <endian.h>
 #include <openssl/evp.h>
-#include <openssl/rand.h>
+#include <unistd.h>
 
 namespace ballast::durable {
 namespace {
 
 void require_crypto(int status) {
-  if (status != 1) throw std::runtime_error{"OpenSSL gives no hash or no random numbers"};
+  if (status != 1) throw std::runtime_error{"OpenSSL gives no hash"};
 }
 
 }  // namespace
@@ -39,7 +41,9 @@ Digest Digest::of(std::span<const std::string_view> parts) {
 
 Digest Digest::random() {
   std::array<unsigned char, sizeof(Digest)> drawn{};
-  require_crypto(RAND_bytes(drawn.data(), drawn.size()));
+  // Asking the kernel is quicker than asking OpenSSL 3.
+  if (::getentropy(drawn.data(), drawn.size()) != 0)
+    throw std::system_error{errno, std::generic_category(), "drawing random numbers"};
   return std::bit_cast<Digest>(drawn);
 }
 

@@ -2,6 +2,7 @@ find_package(PostgreSQL REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 ballast_layer(sql USES ballast::core HIDES ${CMAKE_DL_LIBS} SQLite::SQLite3 SOURCES
+  checkpoints.cpp
   host_clock.cpp
   location.cpp
   postgres.cpp

@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "ballast/sql/checkpoints.hpp"
 #include "ballast/sql/drivers.hpp"
 #include "ballast/sql/host_clock.hpp"
 #include "ballast/sql/wording.hpp"
@@ -43,8 +44,7 @@ class Driver final : public Connection {
     for (const auto* setting : {"PRAGMA synchronous = FULL", "PRAGMA temp_store = MEMORY",
                                 "PRAGMA cache_size = -16384", "PRAGMA journal_size_limit = 67108864"})
       run(setting, {});
-    // Every caller waits for a checkpoint. A long one would take ever longer as the tables grow.
-    run("PRAGMA wal_autocheckpoint = 400", {});
+    checkpoints_.emplace(database_);
     clock_.emplace(*this);
   }
 
@@ -79,7 +79,10 @@ class Driver final : public Connection {
   }
 
   void begin(Access access) override {
-    if (access == Access::write && lock_) lock_->lock();
+    if (access == Access::write && lock_) {
+      lock_->lock();
+      checkpoints_->run_if_due();
+    }
     run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {});
   }
 
@@ -190,6 +193,7 @@ class Driver final : public Connection {
 
   sqlite3* database_ = nullptr;
   std::optional<WriterLock> lock_;  // outlasts the connection, which rolls back as it closes
+  std::optional<Checkpoints> checkpoints_;
   std::unique_ptr<sqlite3, Free> owned_;
   std::optional<HostClock> clock_;
   std::map<std::string, Prepared, std::less<>> prepared_;

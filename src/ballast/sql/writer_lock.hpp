@@ -8,7 +8,7 @@
 namespace ballast::sql {
 
 /// Lets one connection at a time, in any process, write or checkpoint an SQLite file. SQLite's own lock does
-/// not cover the checkpoint after a commit, and before 3.51.3 a write during it can corrupt the file.
+/// not cover a checkpoint, and before 3.51.3 a write during it can corrupt the file.
 class WriterLock : Pinned {
  public:
   WriterLock(const std::string& database, Duration patience);
