@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ballast/core/pinned.hpp"
+#include "ballast/net/prefetch.hpp"
 
 namespace ballast::net {
 
@@ -47,7 +48,7 @@ class Batch : Pinned {
   void run(Work work) {
     // NOLINTNEXTLINE(modernize-loop-convert): entries may join and leave meanwhile
     for (std::size_t place = 0; place < entries_.size(); ++place) {
-      if (place + 1 < entries_.size()) prefetch(entries_[place + 1]);
+      if (place + 1 < entries_.size()) prefetch_around<128, 448>(entries_[place + 1]);
       if (Entry* entry = entries_[place]) {
         entry->place_ = Entry::none;
         work(entry->member_);
@@ -57,16 +58,6 @@ class Batch : Pinned {
   }
 
  private:
-  /// An entry lies inside its owner, which the kernel's work has pushed out of the cache since its last turn.
-  static void prefetch(const Entry* entry) {
-    constexpr std::ptrdiff_t line = 64;
-    const auto address = reinterpret_cast<std::intptr_t>(entry);
-    for (std::ptrdiff_t offset = -2 * line; offset <= 6 * line; offset += line) {
-      __builtin_prefetch(
-          reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)
-    }
-  }
-
   std::vector<Entry*> entries_;
 };
 

@@ -1,81 +1,147 @@
 #include "ballast/net/courier.hpp"
 
+#include <bit>
 #include <cerrno>
-#include <system_error>
 
-#include <liburing.h>
-#include <sys/socket.h>
+#include <poll.h>
+
+#include "ballast/net/ring.hpp"
 
 namespace ballast::net {
 namespace {
 
-constexpr int transfer_flags = MSG_DONTWAIT | MSG_NOSIGNAL;
+// What a completion belongs to. A transfer is tagged with its address, which is even.
+constexpr std::uint64_t tag_of_cancellation = 1;
+constexpr std::uint64_t tag_of_other_events = 3;
+constexpr std::uint64_t tag_of_first_slot = 5;
 
-/// A sandbox may allow a ring to be made, and yet forbid its use.
-bool accepts_work(io_uring& ring) {
-  io_uring_prep_nop(io_uring_get_sqe(&ring));
-  io_uring_cqe* entry = nullptr;
-  if (io_uring_submit(&ring) != 1 || io_uring_wait_cqe(&ring, &entry) != 0) return false;
-  io_uring_cqe_seen(&ring, entry);
-  return true;
-}
+constexpr std::uint64_t tag_of_slot(std::size_t slot) { return tag_of_first_slot + (2 * slot); }
+constexpr std::size_t slot_of(std::uint64_t tag) { return (tag - tag_of_first_slot) / 2; }
 
 }  // namespace
 
-void Transfer::carry_out() {
-  const auto [descriptor, direction, bytes] = order();
-  if (bytes.empty()) return;
-  const ssize_t count = direction == Direction::in
-                            ? ::recv(descriptor, bytes.data(), bytes.size(), transfer_flags)
-                            : ::send(descriptor, bytes.data(), bytes.size(), transfer_flags);
-  complete(count < 0 ? -errno : count);
-}
+Courier::Courier() = default;
 
-Courier::Courier() : ring_{std::make_unique<io_uring>()} {
-  // Asking for this flag also rules out kernels before 5.18, some of which wait despite MSG_DONTWAIT.
-  if (io_uring_queue_init(capacity, ring_.get(), IORING_SETUP_SUBMIT_ALL) != 0) {
-    ring_.reset();
-  } else if (!accepts_work(*ring_)) {
-    io_uring_queue_exit(ring_.get());
-    ring_.reset();
-  }
-}
+Courier::~Courier() = default;
 
-Courier::~Courier() {
-  if (ring_) io_uring_queue_exit(ring_.get());
+bool Courier::open(int other_events) {
+  other_events_ = other_events;
+  if (!ring_) ring_ = Ring::open(capacity, tray_size);
+  return is_open();
 }
 
 void Courier::run(Batch<Transfer>& batch) {
-  if (!ring_ || batch.size() < 2) return batch.run([](Transfer& transfer) { transfer.carry_out(); });
+  if (!ring_ || batch.size() == 0) return batch.run([](Transfer& transfer) { transfer.carry_out(); });
+  enqueue_standing_orders();
   batch.run([this](Transfer& transfer) { enqueue(transfer); });
-  dispatch();
+  dispatch(0);
+}
+
+void Courier::wait(int milliseconds) {
+  const bool has_orders = starting_.size() + cancelled_slots_.size() > 0;  // which may deliver on the way
+  enqueue_standing_orders();
+  dispatch(has_orders || others_ == Others::ready ? 0 : milliseconds);
+}
+
+bool Courier::take_other_events() {
+  if (others_ != Others::ready) return false;
+  others_ = Others::unwatched;
+  return true;
+}
+
+/// This runs completions, so it comes before the next order is looked at.
+void Courier::make_room() {
+  while (ring_->is_full()) dispatch(0);
 }
 
 void Courier::enqueue(Transfer& transfer) {
+  make_room();
   const auto [descriptor, direction, bytes] = transfer.order();
   if (bytes.empty()) return;
-  io_uring_sqe* entry = io_uring_get_sqe(ring_.get());
+  io_uring_sqe& entry = ring_->next_entry();
   if (direction == Transfer::Direction::in) {
-    io_uring_prep_recv(entry, descriptor, bytes.data(), bytes.size(), MSG_DONTWAIT);
+    io_uring_prep_recv(&entry, descriptor, bytes.data(), bytes.size(), MSG_DONTWAIT);
   } else {
-    io_uring_prep_send(entry, descriptor, bytes.data(), bytes.size(), transfer_flags);
+    io_uring_prep_send(&entry, descriptor, bytes.data(), bytes.size(), Transfer::flags);
   }
-  io_uring_sqe_set_data(entry, &transfer);
-  if (++queued_ == capacity) dispatch();
+  io_uring_sqe_set_data(&entry, &transfer);
+  ++transfers_;
 }
 
-void Courier::dispatch() {
-  while (queued_ > 0) {
-    const int status = io_uring_submit_and_wait(ring_.get(), queued_);
-    if (status < 0 && status != -EINTR && status != -EAGAIN) {
-      throw std::system_error{-status, std::generic_category(), "submitting transfers"};
-    }
-    io_uring_cqe* entry = nullptr;
-    for (; queued_ > 0 && io_uring_peek_cqe(ring_.get(), &entry) == 0; --queued_) {
-      static_cast<Transfer*>(io_uring_cqe_get_data(entry))->complete(entry->res);
-      io_uring_cqe_seen(ring_.get(), entry);
-    }
+void Courier::enqueue(Subscription& subscription) {
+  make_room();
+  io_uring_sqe& entry = ring_->next_entry();
+  if (free_slots_.empty()) {
+    free_slots_.push_back(slots_.size());
+    slots_.emplace_back();
   }
+  subscription.slot_ = free_slots_.back();
+  free_slots_.pop_back();
+  slots_[subscription.slot_] = &subscription;
+  io_uring_prep_recv_multishot(&entry, subscription.descriptor_, nullptr, 0, 0);
+  entry.flags |= IOSQE_BUFFER_SELECT;
+  entry.buf_group = Ring::tray_group;
+  entry.user_data = tag_of_slot(subscription.slot_);
+}
+
+void Courier::enqueue_standing_orders() {
+  while (!cancelled_slots_.empty()) {
+    make_room();
+    io_uring_sqe& entry = ring_->next_entry();
+    io_uring_prep_cancel64(&entry, tag_of_slot(cancelled_slots_.back()), 0);
+    entry.user_data = tag_of_cancellation;
+    cancelled_slots_.pop_back();
+  }
+  starting_.run([this](Subscription& subscription) { enqueue(subscription); });
+  if (others_ != Others::unwatched) return;
+  make_room();
+  io_uring_sqe& entry = ring_->next_entry();
+  io_uring_prep_poll_add(&entry, other_events_, POLLIN);
+  entry.user_data = tag_of_other_events;
+  others_ = Others::watched;
+}
+
+void Courier::dispatch(int milliseconds) {
+  do {
+    ring_->enter(milliseconds);
+    ring_->preview([this](const io_uring_cqe& completion) { prefetch_owner(completion.user_data); });
+    ring_->harvest(
+        [this](const io_uring_cqe& completion, std::string_view bytes) { take(completion, bytes); });
+  } while (transfers_ > 0);
+}
+
+void Courier::prefetch_owner(std::uint64_t tag) const {
+  if (tag % 2 == 0) {
+    prefetch_around<0, 384>(std::bit_cast<const Transfer*>(tag));
+  } else if (tag >= tag_of_first_slot) {
+    prefetch_around<192, 256>(slots_[slot_of(tag)]);
+  }
+}
+
+void Courier::take(const io_uring_cqe& completion, std::string_view bytes) {
+  const std::uint64_t tag = completion.user_data;
+  if (tag % 2 == 0) {
+    --transfers_;
+    static_cast<Transfer*>(io_uring_cqe_get_data(&completion))->complete(completion.res);
+  } else if (tag >= tag_of_first_slot) {
+    deliver(slot_of(tag), completion, bytes);
+  } else if (tag == tag_of_other_events) {
+    others_ = Others::ready;
+  }
+}
+
+void Courier::deliver(std::size_t slot, const io_uring_cqe& completion, std::string_view bytes) {
+  Subscription* const subscription = slots_[slot];
+  const bool is_last = (completion.flags & IORING_CQE_F_MORE) == 0;
+  if (is_last) free_slots_.push_back(slot);
+  if (subscription == nullptr) return;
+  if (is_last) {
+    subscription->slot_ = Subscription::no_slot;
+    subscription->stopping_ = false;
+  }
+  bytes.copy(subscription->reader_.order().bytes.data(), bytes.size());
+  const bool has_lapsed = completion.res == -ECANCELED || completion.res == -ENOBUFS;
+  subscription->reader_.complete(has_lapsed ? -EAGAIN : completion.res);
 }
 
 }  // namespace ballast::net

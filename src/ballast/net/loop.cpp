@@ -8,12 +8,10 @@ Loop::Loop() {
   check(uv_loop_init(&loop_), "starting an event loop");
   read_clock();
   before_waiting_ = make_handle(uv_prepare_init, &loop_, this);
-  uv_prepare_start(before_waiting_.get(),
-                   [](uv_prepare_t* handle) { static_cast<Loop*>(handle->data)->run_batches(); });
   // What has arrived is handled before any timer can give up on it.
   after_waiting_ = make_handle(uv_check_init, &loop_, this);
   uv_check_start(after_waiting_.get(),
-                 [](uv_check_t* handle) { static_cast<Loop*>(handle->data)->run_batches(); });
+                 [](uv_check_t* handle) { static_cast<Loop*>(handle->data)->handle_news(); });
   nudge_ = make_handle(uv_async_init, &loop_, this,
                        [](uv_async_t* handle) { static_cast<Loop*>(handle->data)->answer_other_threads(); });
 }
@@ -22,13 +20,44 @@ Loop::~Loop() {
   before_waiting_.reset();
   after_waiting_.reset();
   nudge_.reset();
-  uv_run(&loop_, UV_RUN_DEFAULT);  // frees the closed handles
+  while (uv_run(&loop_, UV_RUN_DEFAULT) != 0) {
+  }  // frees the closed handles, even after a stop
   uv_loop_close(&loop_);
 }
 
-void Loop::run() { uv_run(&loop_, UV_RUN_DEFAULT); }
+void Loop::run() {
+  courier_.open(uv_backend_fd(&loop_)) ? run_in_ring() : run_in_libuv();
+  courier_.run(sends_);
+  stopping_ = false;
+}
 
-void Loop::stop() { uv_stop(&loop_); }
+/// libuv is entered only when it has something to do, so a busy turn costs one system call.
+void Loop::run_in_ring() {
+  while (!stopping_) {
+    uv_update_time(&loop_);
+    const int timeout = uv_backend_timeout(&loop_);
+    if (sends_.size() > 0) {
+      courier_.run(sends_);
+    } else {
+      courier_.wait(news_.size() > 0 ? 0 : timeout);
+    }
+    if (courier_.take_other_events() || timeout == 0) uv_run(&loop_, UV_RUN_NOWAIT);
+    handle_news();
+  }
+}
+
+void Loop::run_in_libuv() {
+  uv_prepare_start(before_waiting_.get(), [](uv_prepare_t* handle) {
+    auto& self = *static_cast<Loop*>(handle->data);
+    while (self.news_.size() + self.sends_.size() > 0) self.run_batches();
+  });
+  uv_run(&loop_, UV_RUN_DEFAULT);
+}
+
+void Loop::stop() {
+  stopping_ = true;
+  uv_stop(&loop_);
+}
 
 void Loop::post(std::move_only_function<void()> task) {
   const std::scoped_lock lock{mutex_};
@@ -36,13 +65,16 @@ void Loop::post(std::move_only_function<void()> task) {
   uv_async_send(nudge_.get());
 }
 
+void Loop::handle_news() {
+  if (news_.size() == 0) return;  // whoever reads also has news
+  courier_.run(reads_);
+  read_clock();
+  news_.run([](Watcher& watcher) { watcher.wake(); });
+}
+
 void Loop::run_batches() {
-  while (news_.size() + sends_.size() > 0) {  // whoever reads also has news
-    courier_.run(reads_);
-    read_clock();
-    news_.run([](Watcher& watcher) { watcher.wake(); });
-    courier_.run(sends_);
-  }
+  handle_news();
+  courier_.run(sends_);
 }
 
 void Loop::answer_other_threads() {

@@ -24,7 +24,7 @@ class Loop : Pinned {
   Loop();
   ~Loop();
 
-  /// Runs until `stop`.
+  /// Runs until `stop`, and always on the same thread.
   void run();
   void stop();
 
@@ -35,6 +35,7 @@ class Loop : Pinned {
   [[nodiscard]] Instant now() const { return now_; }
   Instant read_clock() { return now_ = std::chrono::steady_clock::now(); }
 
+  [[nodiscard]] Courier& courier() { return courier_; }
   [[nodiscard]] Batch<Transfer>& reads() { return reads_; }
   [[nodiscard]] Batch<Watcher>& news() { return news_; }
   [[nodiscard]] Batch<Transfer>& sends() { return sends_; }
@@ -49,6 +50,9 @@ class Loop : Pinned {
  private:
   friend Bell;
 
+  void run_in_ring();
+  void run_in_libuv();
+  void handle_news();
   void run_batches();
 
   void answer_other_threads();
@@ -56,6 +60,7 @@ class Loop : Pinned {
 
   uv_loop_t loop_{};
   Instant now_;
+  bool stopping_ = false;
   Batch<Transfer> reads_;
   Batch<Watcher> news_;
   Batch<Transfer> sends_;

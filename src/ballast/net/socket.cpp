@@ -11,14 +11,17 @@ namespace ballast::net {
 namespace {
 
 constexpr std::size_t worth_its_own_send = std::size_t{16} * 1024;
-constexpr std::size_t worth_a_read = 2048;
+constexpr std::size_t worth_a_read = Courier::tray_size;
+constexpr std::uint8_t small_reads_for_a_habit = 4;
 
-std::ptrdiff_t send_both(int descriptor, std::span<char> first, std::string_view second) {
-  std::array parts{iovec{.iov_base = first.data(), .iov_len = first.size()},
-                   iovec{.iov_base = const_cast<char*>(second.data()), .iov_len = second.size()}};
+std::ptrdiff_t send_all(int descriptor, std::span<char> first, Socket::Parts others) {
+  std::array<iovec, 1 + Socket::most_parts> parts;
+  parts.front() = {.iov_base = first.data(), .iov_len = first.size()};
+  for (std::size_t i = 0; i < others.size(); ++i)
+    parts.at(1 + i) = {.iov_base = const_cast<char*>(others[i].data()), .iov_len = others[i].size()};
   msghdr message{};
   message.msg_iov = parts.data();
-  message.msg_iovlen = parts.size();
+  message.msg_iovlen = 1 + others.size();
   const ssize_t count = ::sendmsg(descriptor, &message, MSG_NOSIGNAL);
   return count < 0 ? -errno : count;
 }
@@ -31,6 +34,7 @@ Socket::Socket(Loop& loop, Wire wire, Watcher& watcher)
       read_{loop.reads(), receiver_},
       send_{loop.sends(), sender_},
       descriptor_{std::move(wire.descriptor)},
+      subscription_{loop.courier(), receiver_, descriptor_.number()},
       poll_{loop, descriptor_.number(), *this},
       tls_{std::move(wire.tls)} {
   if (!wire.unread.empty()) input_.append(wire.unread);
@@ -60,7 +64,7 @@ void Socket::wake() {
     salvage_input();
   } else {
     peer_closed_ |= poll_.is(UV_DISCONNECT);
-    if (poll_.is(UV_READABLE)) {
+    if (poll_.is(UV_READABLE) && !subscription_.is_active()) {
       full_ = input_.size() + worth_a_read > Buffer::usual_capacity;
       if (!full_) read_.join();
     }
@@ -88,14 +92,30 @@ Transfer::Order Socket::Receiver::order() {
 }
 
 void Socket::Receiver::complete(std::ptrdiff_t result) {
-  socket.bulky_ = std::cmp_greater_equal(result, worth_its_own_send);
-  if (socket.tls_) return socket.decrypt(result);
-  if (result > 0) return socket.input_.commit(static_cast<std::size_t>(result));
-  socket.input_.consume(0);
-  if (would_block(result)) return;
-  socket.input_ended_ = socket.peer_closed_ = socket.hung_up_ = true;
-  socket.broken_ |= result < 0;
+  socket.tls_ ? socket.decrypt(result) : socket.take_in(result);
+  socket.choose_how_to_read(result);
   socket.update_poll();
+  socket.news_.join();
+}
+
+void Socket::take_in(std::ptrdiff_t result) {
+  if (result > 0) return input_.commit(static_cast<std::size_t>(result));
+  input_.consume(0);
+  if (would_block(result)) return;
+  input_ended_ = peer_closed_ = hung_up_ = true;
+  broken_ |= result < 0;
+}
+
+/// A subscription saves system calls, but copies what it reads and cannot hold the peer back. So it suits
+/// small messages that are consumed as they come.
+void Socket::choose_how_to_read(std::ptrdiff_t result) {
+  bulky_ = std::cmp_greater_equal(result, worth_its_own_send);
+  if (result <= 0 || bulky_ || input_.size() >= worth_its_own_send) {
+    small_reads_ = 0;
+    subscription_.stop();
+  } else if (stays_ && small_reads_ < small_reads_for_a_habit && ++small_reads_ == small_reads_for_a_habit) {
+    subscription_.start();
+  }
 }
 
 Transfer::Order Socket::Sender::order() {
@@ -109,21 +129,32 @@ void Socket::Sender::complete(std::ptrdiff_t result) { socket.account_for(result
 void Socket::write(std::string_view bytes) {
   if (congested_ || output_.size() + bytes.size() < worth_its_own_send) return output_.append(bytes);
   if (tls_) return write_encrypted(bytes);
-  account_for(send_both(descriptor_.number(), output_.bytes(), bytes), bytes);
+  write_parts({&bytes, 1});
 }
 
-void Socket::account_for(std::ptrdiff_t result, std::string_view more) {
+void Socket::write_parts(Parts parts) {
+  account_for(congested_ ? 0 : send_all(descriptor_.number(), output_.bytes(), parts), parts);
+}
+
+void Socket::account_for(std::ptrdiff_t result, Parts more) {
   const std::pair before{congested_, broken_};
   Buffer& unsent = tls_ ? tls_->outgoing() : output_;
   if (result < 0 && !would_block(result)) {
     broken_ = true;
     unsent.clear();
   } else {
-    const auto sent = static_cast<std::size_t>(std::max<std::ptrdiff_t>(result, 0));
-    const std::size_t from_output = std::min(sent, unsent.size());
+    auto sent = static_cast<std::size_t>(std::max<std::ptrdiff_t>(result, 0));
     bytes_sent_ += sent;
-    unsent.consume(from_output);
-    if (sent - from_output < more.size()) unsent.append(more.substr(sent - from_output));
+    const auto share_of = [&sent](std::size_t size) {
+      const std::size_t share = std::min(sent, size);
+      sent -= share;
+      return share;
+    };
+    unsent.consume(share_of(unsent.size()));
+    for (std::string_view part : more) {
+      part.remove_prefix(share_of(part.size()));
+      if (!part.empty()) unsent.append(part);
+    }
   }
   congested_ = !unsent.empty();
   if (before == std::pair{congested_, broken_}) return;
@@ -132,14 +163,22 @@ void Socket::account_for(std::ptrdiff_t result, std::string_view more) {
   news_.join();
 }
 
+void Socket::mind_low_water(std::uint64_t expected) {
+  // Under TLS, a part of a record has been read but not yet counted.
+  if (expected < LowWater::mark + (2 * TlsSession::record_size)) return low_water_.reset();
+  if (!bulky_) return;
+  if (!low_water_) low_water_ = std::make_unique<LowWater>(loop_, descriptor_.number());
+  low_water_->raise();
+}
+
 void Socket::resume_reading() {
   full_ = false;
   update_poll();
 }
 
 void Socket::update_poll() {
-  poll_.watch((full_ || hung_up_ ? 0 : UV_READABLE) | (congested_ ? UV_WRITABLE : 0) |
-              (peer_closed_ ? 0 : UV_DISCONNECT));
+  const int for_input = (full_ || hung_up_ ? 0 : UV_READABLE) | (peer_closed_ ? 0 : UV_DISCONNECT);
+  poll_.watch((subscription_.is_active() ? 0 : for_input) | (congested_ ? UV_WRITABLE : 0));
 }
 
 void Socket::end_output() {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ballast/net/buffer.hpp"
+#include "ballast/net/low_water.hpp"
 #include "ballast/net/poll.hpp"
 #include "ballast/net/wire.hpp"
 
@@ -14,17 +15,28 @@ namespace ballast::net {
 /// again. Under TLS it encrypts and decrypts by itself.
 class Socket final : Watcher, Pinned {
  public:
+  using Parts = std::span<const std::string_view>;
+  static constexpr std::size_t most_parts = 32;
+
   Socket(Loop& loop, Wire wire, Watcher& watcher);
   ~Socket();
 
   /// Hands the connection on, with its input. The output must be empty. All that is left is to destroy it.
   [[nodiscard]] Wire release();
 
+  /// Promises that it will not be released, so that steady traffic can be read in a cheaper way.
+  void stay() { stays_ = true; }
+
   /// Valid until `consume`, or until control returns to the loop.
   [[nodiscard]] std::string_view input() const { return input_.view(); }
   void consume(std::size_t count) {
     input_.consume(count);
     if (full_ && count > 0) resume_reading();
+  }
+
+  /// Says how many more bytes are sure to follow what has been read.
+  void expect(std::uint64_t count) {
+    if (bulky_ || low_water_) mind_low_water(count);
   }
 
   /// Nothing will follow what `input` holds.
@@ -47,6 +59,8 @@ class Socket final : Watcher, Pinned {
   [[nodiscard]] Buffer& output() { return output_; }
   /// Small writes are gathered. A large one is sent at once, and copied only as far as it does not fit.
   void write(std::string_view bytes);
+  /// Sends the output and then up to `most_parts` more at once, if it can. Only for a socket in clear.
+  void write_parts(Parts parts);
   void flush() {
     if (!congested_) sender_.carry_out();
   }
@@ -88,9 +102,12 @@ class Socket final : Watcher, Pinned {
 
   void wake() override;
   void salvage_input();
+  void take_in(std::ptrdiff_t result);
+  void choose_how_to_read(std::ptrdiff_t result);
   /// `result` is that of sending the output, followed by `more`.
-  void account_for(std::ptrdiff_t result, std::string_view more);
+  void account_for(std::ptrdiff_t result, Parts more);
   void shut_down_if_sent();
+  void mind_low_water(std::uint64_t expected);
   void resume_reading();
   void update_poll();
 
@@ -106,11 +123,15 @@ class Socket final : Watcher, Pinned {
   Batch<Transfer>::Entry read_;
   Batch<Transfer>::Entry send_;
   Descriptor descriptor_;
+  Subscription subscription_;
   Poll poll_;
+  std::unique_ptr<LowWater> low_water_;
   std::unique_ptr<TlsSession> tls_;
   Buffer input_;
   Buffer output_;
   std::uint64_t bytes_sent_ = 0;
+  std::uint8_t small_reads_ = 0;  // in a row
+  bool stays_ = false;
   bool full_ = false;
   bool bulky_ = false;  // its last read was large, so the next may well be
   bool congested_ = false;

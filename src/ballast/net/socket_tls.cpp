@@ -28,7 +28,6 @@ void Socket::decrypt(std::ptrdiff_t result) {
   if (!hung_up_ && !tls_->peer_closed() && !tls_->failure()) return;
   input_ended_ = peer_closed_ = true;
   broken_ |= !tls_->peer_closed();  // anyone on the way can close a connection
-  update_poll();
 }
 
 std::span<char> Socket::ciphertext_to_send() {

@@ -36,6 +36,7 @@ void ClientConnection::wake() {
     if (!is_reusable()) home_.discard(*this);
     return;
   }
+  net::prefetch_around<0, 704>(watcher_);
   if (dial_) follow_dial();
   watcher_->wake();
 }
@@ -45,6 +46,7 @@ void ClientConnection::follow_dial() {
     case net::Dial::State::dialling: return;
     case net::Dial::State::connected:
       link_ = std::make_unique<Link>(loop_, dial_->take(), static_cast<net::Watcher&>(*this));
+      link_->socket.stay();
       state_ = State::open;
       break;
     case net::Dial::State::unreachable:

@@ -45,6 +45,7 @@ Piece Reader::read_body() {
   if (body_ == Body::counted) {
     data = data.substr(0, left_);
     left_ -= data.size();
+    socket_.expect(left_);
     if (left_ == 0) body_ = Body::done;
   }
   lent_ = data.size();

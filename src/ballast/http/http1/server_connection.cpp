@@ -88,6 +88,7 @@ bool ServerConnection::await_request(Instant now) {
 
 void ServerConnection::begin() {
   is_first_ = false;
+  socket_.stay();
   if (const auto rejection = vet(*request_, rewritten_target_)) return reject(*rejection);
   closing_ |= !reader_.keep_alive();
   if (const Field* expect = request_->find(Known::expect)) {

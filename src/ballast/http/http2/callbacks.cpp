@@ -10,7 +10,6 @@ struct Session::Callbacks {
   /// A few bytes can repeat a large field from the table, so a head is not read on for ever only to refuse
   /// it.
   static constexpr std::size_t largest_refused_head = 4 * head_limit;
-  static constexpr std::size_t frame_header_size = 9;
 
   static Session& session_of(void* user) { return *static_cast<Session*>(user); }
   static std::string_view text_of(const std::uint8_t* bytes, std::size_t size) {

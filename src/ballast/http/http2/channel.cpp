@@ -95,11 +95,16 @@ ssize_t Channel::size_next_frame(std::size_t most, std::uint32_t& flags) {
   return static_cast<ssize_t>(size);
 }
 
+std::string_view Channel::take_offered(std::size_t size) {
+  const std::string_view taken = offered_.substr(0, size);
+  offered_.remove_prefix(size);
+  return taken;
+}
+
 void Channel::fill_frame(net::Buffer& output, std::size_t size) {
   const std::string_view gathered = outbox_.view().substr(0, size);
   output.append(gathered);
-  output.append(offered_.substr(0, size - gathered.size()));
-  offered_.remove_prefix(size - gathered.size());
+  output.append(take_offered(size - gathered.size()));
   outbox_.consume(gathered.size());
 }
 

@@ -87,6 +87,7 @@ class Channel : public Link<Carried>, public Link<Borrowing>, Pinned {
   /// What `on_data` has lent is about to go.
   void keep_borrowed();
   [[nodiscard]] ssize_t size_next_frame(std::size_t most, std::uint32_t& flags);
+  [[nodiscard]] std::string_view take_offered(std::size_t size);
   void fill_frame(net::Buffer& output, std::size_t size);
 
   net::Batch<net::Watcher>::Entry news_;

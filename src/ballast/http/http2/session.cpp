@@ -20,6 +20,8 @@ constexpr double idle_frames_per_frame_sent = 4;
 constexpr std::size_t most_continuations = 32;
 constexpr std::size_t most_queued_frames = 4096;
 
+/// Less is copied, and shares a system call with what other streams have.
+constexpr std::size_t worth_gathering = std::size_t{48} * 1024;
 constexpr std::size_t full_output = net::Buffer::usual_capacity - (std::size_t{17} * 1024);
 
 }  // namespace
@@ -32,6 +34,7 @@ Session::Session(net::Loop& loop, net::Wire wire, Side side, std::uint32_t most_
       native_{make_native(side)},
       first_window_{side == Side::server ? window_for_requests : window_for_replies},
       idle_frames_{most_idle_frames, idle_frames_per_second, loop.now()} {
+  socket_.stay();
   const auto setting = [](std::int32_t id, std::uint32_t value) {
     return nghttp2_settings_entry{.settings_id = id, .value = value};
   };
@@ -85,6 +88,7 @@ void Session::send() {
   while (!over_ && !socket_.congested()) {
     const std::uint8_t* bytes = nullptr;
     const ssize_t size = nghttp2_session_mem_send(native(), &bytes);
+    gathering_.send(socket_);
     if (size < 0) break_off();
     if (size <= 0) break;
     socket_.output().append({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
@@ -95,9 +99,17 @@ void Session::send() {
 
 int Session::send_data(const nghttp2_frame& frame, std::string_view header) {
   idle_frames_.earn(idle_frames_per_frame_sent);
-  socket_.output().append(header);
-  channel_of(frame.hd.stream_id)->fill_frame(socket_.output(), frame.hd.length);
-  if (socket_.output().size() >= full_output) socket_.flush();
+  Channel& channel = *channel_of(frame.hd.stream_id);
+  const bool is_large = channel.offered_.size() >= worth_gathering || !gathering_.empty();
+  if (is_large && channel.outbox_.empty() && socket_.tls() == nullptr) {
+    gathering_.add(header, channel.take_offered(frame.hd.length));
+    if (gathering_.is_full()) gathering_.send(socket_);
+  } else {
+    gathering_.send(socket_);
+    socket_.output().append(header);
+    channel.fill_frame(socket_.output(), frame.hd.length);
+    if (socket_.output().size() >= full_output) socket_.flush();
+  }
   return socket_.congested() ? NGHTTP2_ERR_PAUSE : 0;
 }
 

@@ -5,6 +5,7 @@
 
 #include "ballast/http/http2/allowance.hpp"
 #include "ballast/http/http2/channel.hpp"
+#include "ballast/http/http2/gathering.hpp"
 #include "ballast/http/http2/heads.hpp"
 #include "ballast/net/socket.hpp"
 #include "ballast/net/timer.hpp"
@@ -99,6 +100,7 @@ class Session : net::Watcher, Pinned {
   std::size_t wide_streams_ = 0;
   std::uint32_t first_window_;
 
+  Gathering gathering_;  // empty outside `send`
   HeadReader head_;
   Instant head_began_ = never;
   std::int32_t head_stream_ = 0;

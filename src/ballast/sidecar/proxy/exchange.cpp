@@ -51,6 +51,7 @@ Exchange::Exchange(Proxy& proxy, Route& route, http::ServerStream& caller, Fallb
 }
 
 std::optional<Instant> Exchange::advance(Instant now) {
+  net::prefetch_around<0, sizeof(Exchange)>(this);
   while (phase_ != Phase::answering) {
     if (phase_ == Phase::calling) {
       if (!forwarding_->advance(now)) return forwarding_->next_wake();
