@@ -37,7 +37,7 @@ class Fetch final : net::Watcher, Pinned {
   struct Reply {
     HeadPtr head;
     std::string body;
-    Lines trailers{};
+    Lines trailers;
   };
 
   enum class Error : std::uint8_t { unreachable, out_of_resources, lost, malformed, too_large, timeout };
