@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "ballast/cli/commands.hpp"
+#include "ballast/cli/detect.hpp"
 #include "ballast/cli/keys.hpp"
 #include "ballast/cli/lease.hpp"
 #include "ballast/cli/queue.hpp"
@@ -187,6 +188,30 @@ int dispatch_queue(const CLI::App& command, const QueueOptions& options) {
   return command.got_subcommand("retry") ? retry_queued(options) : drop_queued(options);
 }
 
+void add_detect(CLI::App& app, DetectOptions& options) {
+  CLI::App* command = app.add_subcommand("detect", "Replay heartbeats, and recommend a failure detector");
+  const auto span = [&](const std::string& name, std::optional<std::string>& value, const std::string& help) {
+    command->add_option(name, value, help)->type_name("DURATION");
+  };
+  command
+      ->add_option("TRACE", options.trace,
+                   "When each heartbeat arrived, one to a line; or - for standard input")
+      ->required()
+      ->type_name("");
+  span("--mistake-every", options.mistake_every,
+       fmt::format("Goal: at most one mistake in this time (default: {})",
+                   DetectOptions::usual_mistake_every));
+  span("--detect-in", options.detect_in, "Goal: detection in this time on average, with the fewest mistakes");
+  span("--interval", options.interval, "How often the peer sends (default: the median gap)");
+  span("--outage", options.outage, "The peer was really down in gaps this long (default: never)");
+  command->add_option("--column", options.column, "The column with the times")->type_name("NAME|NUMBER");
+  command
+      ->add_option("--unit", options.unit,
+                   "Of bare numbers (default: s, or that of a Unix time of their size)")
+      ->check(CLI::IsMember({"s", "ms", "us", "ns"}));
+  command->add_flag("--json", options.json, "Print JSON instead of a table");
+}
+
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
   command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
@@ -223,6 +248,7 @@ int dispatch(std::vector<std::string> words) {
   KeysOptions keys_options;
   LeaseOptions lease_options{.command = take_leased_command(words)};
   QueueOptions queue_options;
+  DetectOptions detect_options;
   demo::Options demo_options;
   add_run(app, path);
   add_status(app, status_options);
@@ -230,6 +256,7 @@ int dispatch(std::vector<std::string> words) {
   add_keys(app, keys_options);
   add_lease(app, lease_options);
   add_queue(app, queue_options);
+  add_detect(app, detect_options);
   add_demo(app, demo_options);
   app.add_subcommand("schema", "Print the JSON Schema of a configuration file, for editors");
 
@@ -255,6 +282,7 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("keys")) return dispatch_keys(*app.get_subcommand("keys"), keys_options);
   if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
   if (app.got_subcommand("queue")) return dispatch_queue(*app.get_subcommand("queue"), queue_options);
+  if (app.got_subcommand("detect")) return detect(detect_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
   if (app.got_subcommand("schema")) return print_schema();
   std::cerr << app.help();
