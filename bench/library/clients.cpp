@@ -26,7 +26,7 @@ double microseconds_per_call(const Subject& call) {
   for (int i = 0; i < calls_in_a_round; ++i) {
     if (!call()) throw std::runtime_error{"a call failed"};
   }
-  return (std::chrono::steady_clock::now() - start) / 1.0us / calls_in_a_round;
+  return ballast::in_seconds(std::chrono::steady_clock::now() - start) * 1e6 / calls_in_a_round;
 }
 
 double median(std::vector<double> values) {
