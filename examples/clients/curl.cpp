@@ -31,7 +31,7 @@ int main() {
   const ballast::CurlClient payments{ballast::Policy{{.name = "payments"}}, {.address = crashing.address()}};
   const auto charge = payments.call({.method = "POST",
                                      .path = "/charges",
-                                     .headers = {{.name = "Content-Type", .value = "application/json"}},
+                                     .headers = {{"Content-Type", "application/json"}},
                                      .body = R"({"cents": 500})"});
   std::cout << (charge ? charge->body : charge.error().message()) << '\n';
 

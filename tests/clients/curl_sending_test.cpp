@@ -77,9 +77,10 @@ TEST(CurlSending, TheMethodOrTheTermsSayWhatMayBeSentAgain) {
 TEST(CurlSending, AWriteThatNeverLeftMovesOnOrFallsBack) {
   const Port dead;
   const WebServer server{in_turn({fine})};
-  for (std::uint64_t seed = 1; seed <= 8; ++seed)
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     EXPECT_TRUE(
         (CurlClient{Policy{patient({dead.address(), server.address()}), {.seed = seed}}}.call(charge)));
+  }
   EXPECT_EQ(server.requests().size(), 8);
 
   const auto reply = CurlClient{Policy{patient({dead.address()})}}.call(
@@ -168,14 +169,12 @@ TEST(CurlSending, OnlyAReadWithoutAKeyIsHedged) {
 }
 
 TEST(CurlSending, ALostTieOrADegradedReplyYieldsToTheOtherCopy) {
-  for (const HttpResponse& lesser :
-       {HttpResponse{.status = 409, .headers = {{"Ballast-Reason", "tie-lost"}}},
-        HttpResponse{.headers = {{"Ballast-Degraded", "stale"}}, .body = "old"}}) {
+  for (const char* lesser :
+       {"HTTP/1.1 409 Conflict\r\nBallast-Reason: tie-lost", "HTTP/1.1 200 OK\r\nBallast-Degraded: stale"}) {
     std::atomic<bool> was_read = false;
     const WebServer quick{[&](const HttpRequest& /*request*/, const WebServer::Line& line) {
-      const auto& [name, value] = lesser.headers.front();
-      line.send("HTTP/1.1 " + std::to_string(lesser.status) + " \r\n" + name + ": " + value +
-                "\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+      line.send(lesser);
+      line.send("\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
       line.await_hang_up();
       was_read = true;
       return hangs_up;

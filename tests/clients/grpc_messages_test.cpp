@@ -82,9 +82,10 @@ TEST(GrpcMessages, MetadataThatWouldAbortTheProcessIsRefusedUnsent) {
   const InventoryServer server{in_stock};
   const auto client = client_of(server);
   for (const Header& entry :
-       HeaderList{{"", "a"}, {"a b", "c"}, {":path", "/"}, {"a", "b\n"}, {"grpc-timeout", "1S"}})
+       HeaderList{{"", "a"}, {"a b", "c"}, {":path", "/"}, {"a", "b\n"}, {"grpc-timeout", "1S"}}) {
     EXPECT_THAT(client.call<reserve>({item, {entry}}).error().message(),
                 HasSubstr("caller-fault, not executed: "));
+  }
   EXPECT_EQ(server.calls(), 0);
 }
 

@@ -34,9 +34,10 @@ TEST(GrpcSending, AWriteThatIsCutOffIsNotSentAgain) {
 TEST(GrpcSending, AWriteThatNeverLeftMovesOn) {
   const Port dead;
   const InventoryServer server{in_stock};
-  for (std::uint64_t seed = 1; seed <= 8; ++seed)
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     EXPECT_TRUE(
         client_with(Policy{patient({dead.address(), server.address()}), {.seed = seed}}).call<reserve>(item));
+  }
   EXPECT_EQ(server.calls(), 8);
 }
 

@@ -68,8 +68,7 @@ struct WebServer::State {
     if (closed) return std::nullopt;
     const auto& read = parser.get();
     ballast::HttpRequest request{.method = read.method_string(), .path = read.target(), .body = read.body()};
-    for (const auto& field : read)
-      request.headers.push_back({.name = field.name_string(), .value = field.value()});
+    for (const auto& field : read) request.headers.emplace_back(field.name_string(), field.value());
     const std::scoped_lock lock{mutex};
     return requests.emplace_back(std::move(request));
   }

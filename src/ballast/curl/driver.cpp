@@ -67,9 +67,10 @@ Transfer::Reuse CurlDriver::reuse_for(const AttemptPlan& attempt) const {
 void CurlDriver::collect() {
   for (Leg& leg : legs_) {
     if (leg.transfer && leg.transfer->has_sent()) sent(leg.flight->attempt.number);
-    if (leg.failure)
+    if (leg.failure) {
       end(leg, {.cause = std::exchange(leg.failure, {})},
           {.outcome = Outcome::refused(Reason::out_of_resources)});
+    }
   }
   int waiting = 0;
   while (const CURLMsg* message = curl_multi_info_read(means_.session.multi(), &waiting)) {
@@ -81,9 +82,10 @@ void CurlDriver::collect() {
 
 void CurlDriver::conclude(Leg& leg, CURLcode code) {
   Transfer& transfer = *leg.transfer;
-  if (code != CURLE_OK)
+  if (code != CURLE_OK) {
     return end(leg, {.cause = Cause::returned(transfer.error_of(code))},
                {.outcome = transfer.outcome_of(code)});
+  }
 
   means_.session.last_heard(leg.flight->attempt.endpoint.index) = policy().options.clock.now();
   HttpResponse& response = transfer.response();

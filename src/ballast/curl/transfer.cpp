@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::size_t largest_head = std::size_t{256} * 1024;
 
+/// To libcurl, "Name;" is an empty header, and "Name:" removes one that it would make up.
+std::string line_for(const Header& header) {
+  return trimmed(header.value).empty() ? header.name + ';' : header.name + ": " + header.value;
+}
+
 template <bool (Transfer::*take)(std::string_view)>
 std::size_t on_bytes(char* data, std::size_t /*size*/, std::size_t count, void* transfer) noexcept {
   return (static_cast<Transfer*>(transfer)->*take)({data, count}) ? count : CURL_WRITEFUNC_ERROR;
@@ -65,9 +70,7 @@ void Transfer::set_request(const Order& order) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
     set(CURLOPT_POSTFIELDS, body.data());
   }
-  // To libcurl, "Name:" removes a header that it would make up, and "Name;" sends an empty one.
-  for (const auto& [name, value] : order.headers)
-    add_line(name + (trimmed(value).empty() ? ";" : ": " + value));
+  for (const Header& header : order.headers) add_line(line_for(header));
   for (const std::string name : {"Content-Type", "Expect"}) {
     if (!value_of(order.headers, name)) add_line(name + ':');
   }
@@ -136,7 +139,7 @@ bool Transfer::take_line(std::string_view line) {
     if (!headers.empty()) headers.back().value.append(" ").append(trimmed(line));
   } else {
     const std::string_view name = pop_member(line, ':');
-    headers.push_back({.name = std::string{name}, .value = std::string{trimmed(line)}});
+    headers.emplace_back(std::string{name}, std::string{trimmed(line)});
   }
   return !too_large_;
 }

@@ -38,9 +38,10 @@ Channels::Channels(Policy given_policy, const std::shared_ptr<grpc::ChannelCrede
   if (options.threads == 0) refuse_client(policy, "`threads` must be at least 1");
   const grpc::ChannelArguments arguments = with_defaults(options.arguments);
   const grpc_arg& retries = *find_argument(arguments, GRPC_ARG_ENABLE_RETRIES);
-  if (retries.type != GRPC_ARG_INTEGER || retries.value.integer != 0)
+  if (retries.type != GRPC_ARG_INTEGER || retries.value.integer != 0) {
     refuse_client(policy,
                   "gRPC's own retries could run a write twice; leave " GRPC_ARG_ENABLE_RETRIES " out");
+  }
 
   for (const std::string& address : addresses_of(policy, options.address)) {
     // Dropping the scheme could send in clear what was meant for TLS.

@@ -10,7 +10,7 @@ namespace {
 
 HeaderList listed(const std::multimap<grpc::string_ref, grpc::string_ref>& metadata, HeaderList list = {}) {
   for (const auto& [name, value] : metadata)
-    list.push_back({.name = {name.begin(), name.end()}, .value = {value.begin(), value.end()}});
+    list.emplace_back(std::string{name.begin(), name.end()}, std::string{value.begin(), value.end()});
   return list;
 }
 
@@ -41,7 +41,7 @@ Header baggage_of(const grpc::ServerContextBase& call) {
   std::string value = value_of(listed(call.client_metadata()), context::baggage_field).value_or("");
   // A caller must not be able to make the calls below malformed.
   if (!std::ranges::all_of(value, is_printable)) value.clear();
-  return {.name = std::string{context::baggage_field}, .value = std::move(value)};
+  return {std::string{context::baggage_field}, std::move(value)};
 }
 
 namespace detail {
@@ -52,9 +52,10 @@ std::optional<std::string> flaw_in_metadata(const HeaderList& metadata) {
     if (key.empty() || key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos)
       return "a key of the metadata has more than letters, digits, hyphens, underscores and dots";
     if (key == "grpc-timeout") return "grpc-timeout follows from the deadline; leave it out of the metadata";
-    if (!key.ends_with("-bin") && !std::ranges::all_of(value, is_printable))
+    if (!key.ends_with("-bin") && !std::ranges::all_of(value, is_printable)) {
       return "the metadata " + key +
              " is not printable ASCII; only a key that ends in -bin takes other bytes";
+    }
   }
   return std::nullopt;
 }

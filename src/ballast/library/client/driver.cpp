@@ -37,7 +37,7 @@ HeaderList ClientDriver::headers_for(const Attempt& attempt, bool propagates) co
   HeaderList headers;
   std::ranges::remove_copy_if(headers_, std::back_inserter(headers), carries_context);
   const auto add = [&headers](std::string_view name, std::string_view value) {
-    headers.push_back({.name = std::string{name}, .value = std::string{value}});
+    headers.emplace_back(std::string{name}, std::string{value});
   };
   const std::string baggage = value_of(headers_, context::baggage_field).value_or("");
   if (propagates) {

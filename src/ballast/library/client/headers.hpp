@@ -3,17 +3,21 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ballast {
 
 /// An HTTP header, or an entry of gRPC's metadata.
 struct Header {
-  std::string name{};
-  std::string value{};
+  Header(std::string its_name, std::string its_value)
+      : name{std::move(its_name)}, value{std::move(its_value)} {}
 
   /// Ignores case.
   [[nodiscard]] bool is(std::string_view wanted) const;
+
+  std::string name;
+  std::string value;
 };
 
 using HeaderList = std::vector<Header>;
