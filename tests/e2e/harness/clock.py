@@ -14,9 +14,9 @@ HOUR = 3600
 def preloads():
     found = list(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
     assert found, "install faketime"
-    # A sanitizer's runtime insists on being loaded first.
+    # AddressSanitizer insists on being loaded first.
     linked = subprocess.run(["ldd", BALLAST], capture_output=True, text=True, check=True).stdout
-    return [*re.findall(r"=> (\S+/lib[at]san\.so\S*)", linked), str(found[0])]
+    return [*re.findall(r"=> (\S+/libasan\.so\S*)", linked), str(found[0])]
 
 
 class WallClock:
