@@ -14,6 +14,13 @@ ballast_layer(core SOURCES
   endpoints/health.cpp
   fallback_switch.cpp
   flaws.cpp
+  gossip/freshness.cpp
+  gossip/lookout.cpp
+  gossip/message.cpp
+  gossip/node.cpp
+  gossip/roster.cpp
+  gossip/rounds.cpp
+  gossip/talk.cpp
   hedge/hedger.cpp
   pipeline.cpp
   rate_limit/rate_limiter.cpp
