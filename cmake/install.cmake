@@ -29,7 +29,8 @@ if(BALLAST_YAML)
   ballast_install(yaml TARGETS ballast_config ballast_yaml FOLDERS yaml)
 endif()
 if(BALLAST_ONCE)
-  ballast_install(once TARGETS ballast_sql ballast_durable ballast_leases ballast_once FOLDERS sql durable once)
+  ballast_install(once TARGETS ballast_sql ballast_durable ballast_leases ballast_members ballast_once
+    FOLDERS sql durable once)
 endif()
 
 write_basic_package_version_file(ballast-config-version.cmake COMPATIBILITY SameMinorVersion)

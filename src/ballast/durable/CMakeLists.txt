@@ -20,3 +20,4 @@ ballast_layer(durable USES ballast::sql Threads::Threads HIDES OpenSSL::Crypto S
   tokens.cpp)
 
 add_subdirectory(leases)
+add_subdirectory(members)

@@ -113,6 +113,32 @@ json::value EtcdGateway::call(std::string_view method, const json::value& reques
   throw EtcdError{*worst};
 }
 
+json::value EtcdGateway::call_on_lease(std::string_view method, std::int64_t lease) {
+  return call(method, json::object{{"ID", std::to_string(lease)}});
+}
+
+std::int64_t EtcdGateway::grant(Duration ttl) {
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(ttl).count();
+  return integer_at(call("lease/grant", json::object{{"TTL", seconds}}), "ID");
+}
+
+/// For a lease that has ended, the call succeeds too, but without a TTL.
+bool EtcdGateway::keep_alive(std::int64_t lease) {
+  return integer_at(call_on_lease("lease/keepalive", lease), "TTL") > 0;
+}
+
+std::chrono::seconds EtcdGateway::time_left(std::int64_t lease) {
+  return std::chrono::seconds{integer_at(call_on_lease("lease/timetolive", lease), "TTL")};
+}
+
+void EtcdGateway::revoke(std::int64_t lease) {
+  try {
+    call_on_lease("lease/revoke", lease);
+  } catch (const EtcdError& error) {
+    if (error.kind() != EtcdError::Kind::not_found) throw;
+  }
+}
+
 json::value EtcdGateway::call_member(std::string_view method, const json::value& request) {
   if (!pass_.empty()) {
     try {

@@ -38,7 +38,16 @@ class EtcdGateway {
   /// Throws `EtcdError`.
   boost::json::value call(std::string_view method, const boost::json::value& request);
 
+  // For etcd's own leases, by their numbers. These throw too.
+  [[nodiscard]] std::int64_t grant(Duration ttl);
+  /// False if it has ended.
+  [[nodiscard]] bool keep_alive(std::int64_t lease);
+  /// Negative if it has ended.
+  [[nodiscard]] std::chrono::seconds time_left(std::int64_t lease);
+  void revoke(std::int64_t lease);
+
  private:
+  boost::json::value call_on_lease(std::string_view method, std::int64_t lease);
   [[nodiscard]] boost::json::value call_member(std::string_view method, const boost::json::value& request);
   [[nodiscard]] boost::json::value post(std::string_view method, const boost::json::value& request);
 
@@ -48,6 +57,21 @@ class EtcdGateway {
   /// What etcd gave in return for the password.
   std::string pass_;
 };
+
+/// Turns what `work` throws into a failure.
+template <class Work>
+std::invoke_result_t<Work&> answer_of(Work work) {
+  try {
+    return work();
+  } catch (const EtcdError& error) {
+    return std::unexpected{
+        Failure{.message = error.what(), .permanent = error.kind() == EtcdError::Kind::refused}};
+  } catch (const std::exception&) {
+    return std::unexpected{
+        Failure{.message = "etcd's reply is not understood. Does something else write keys under ballast/?",
+                .permanent = true}};
+  }
+}
 
 // The gateway writes bytes in Base64 and integers as strings, and leaves out what is empty, zero or false.
 

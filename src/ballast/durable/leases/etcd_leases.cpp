@@ -91,33 +91,6 @@ class Swap {
   json::array success_;
 };
 
-json::value call_on_lease(EtcdGateway& gateway, std::string_view method, std::int64_t id) {
-  return gateway.call(method, json::object{{"ID", std::to_string(id)}});
-}
-
-void revoke(EtcdGateway& gateway, std::int64_t id) {
-  try {
-    call_on_lease(gateway, "lease/revoke", id);
-  } catch (const EtcdError& error) {
-    if (error.kind() != EtcdError::Kind::not_found) throw;
-  }
-}
-
-/// Turns what `work` throws into a failure.
-template <class Work>
-std::invoke_result_t<Work&> answer_of(Work work) {
-  try {
-    return work();
-  } catch (const EtcdError& error) {
-    return std::unexpected{
-        Failure{.message = error.what(), .permanent = error.kind() == EtcdError::Kind::refused}};
-  } catch (const std::exception&) {
-    return std::unexpected{
-        Failure{.message = "etcd's reply is not understood. Does something else write keys under ballast/?",
-                .permanent = true}};
-  }
-}
-
 }  // namespace
 
 Answer<std::optional<Grant>> EtcdLeases::grant(const Bid& bid) {
@@ -126,15 +99,14 @@ Answer<std::optional<Grant>> EtcdLeases::grant(const Bid& bid) {
     if (seen.holder.revision != 0) return std::nullopt;
     if (seen.counter.token >= last_token) return std::unexpected{out_of_tokens()};
 
-    const auto seconds = std::chrono::ceil<std::chrono::seconds>(bid.ttl).count();
-    const std::int64_t id = integer_at(gateway_.call("lease/grant", json::object{{"TTL", seconds}}), "ID");
+    const std::int64_t id = gateway_.grant(bid.ttl);
     const std::int64_t token = seen.counter.token + 1;
     Swap swap;
     swap.put(key_of(holders, bid.name), seen.holder, std::to_string(token) + ' ' + bid.holder, id);
     swap.put(key_of(counters, bid.name), seen.counter, std::to_string(token));
     if (swap.commit(gateway_)) return Grant{.name = bid.name, .ttl = bid.ttl, .token = token, .id = id};
     // This also frees the lease if the swap lost to its own first try, whose reply never came.
-    revoke(gateway_, id);
+    gateway_.revoke(id);
     return std::nullopt;
   });
 }
@@ -144,14 +116,13 @@ Answer<bool> EtcdLeases::renew(const Grant& grant) {
     // A leader that has been deposed still answers a keepalive, but not this read.
     const KeyPair seen = read_one(gateway_, grant.name);
     if (seen.holder.lease != grant.id || seen.counter.token > grant.token) return false;
-    // For a lease that has ended, it succeeds too, but without a TTL.
-    return integer_at(call_on_lease(gateway_, "lease/keepalive", grant.id), "TTL") > 0;
+    return gateway_.keep_alive(grant.id);
   });
 }
 
 Answer<void> EtcdLeases::release(const Grant& grant) {
   return answer_of([&]() -> Answer<void> {
-    revoke(gateway_, grant.id);
+    gateway_.revoke(grant.id);
     return {};
   });
 }
@@ -164,8 +135,7 @@ Answer<std::vector<LeaseRecord>> EtcdLeases::list(std::string_view prefix) {
       records.push_back({.name = name, .highest = counter.token});
       const Entry& held = entries.holders[name];
       if (held.revision == 0) continue;
-      const std::chrono::seconds left{
-          integer_at(call_on_lease(gateway_, "lease/timetolive", held.lease), "TTL")};
+      const std::chrono::seconds left = gateway_.time_left(held.lease);
       if (left.count() >= 0)
         records.back().held = {.token = held.token, .holder = held.holder, .time_left = left};
     }
