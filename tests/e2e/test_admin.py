@@ -267,6 +267,7 @@ def test_the_manual_lists_every_metric_with_its_type(rig):
     eventually(lambda: b"\nballast_keys_unknown " in sidecar.admin.call(target="/metrics").body)
     served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())
     manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
+    manual = re.sub(r"### Members\n.*?\n###", "", manual, flags=re.DOTALL)  # see test_members.py
     assert sorted(served) == sorted(re.findall(r"^\| `(ballast_\w+)` \| (\w+)", manual, re.MULTILINE))
     assert all(name.endswith("_total") == (kind == "counter") for name, kind in served)
     assert metric(sidecar, "build_info", by="version") == {rig.ballast("--version").stdout.split()[1]: 1}

@@ -171,6 +171,38 @@ std::string store_table(const json::value& sidecar) {
                  2);
 }
 
+std::string member_table(const json::value& members) {
+  std::vector<Row> rows{{"MEMBER", "SERVICE", "ENDPOINT", "ZONE", "STATE", "READY", "PHI"}};
+  const auto if_any = [](const json::value& text) { return text.is_null() ? "-" : cell::text(text); };
+  for (const json::value& member : members.at("known").as_array()) {
+    const json::value& phi = member.at("phi");
+    rows.push_back({if_any(member.at("name")) + (member.at("self").as_bool() ? " (self)" : ""),
+                    if_any(member.at("service")), if_any(member.at("endpoint")), if_any(member.at("zone")),
+                    cell::text(member.at("state")), member.at("ready").as_bool() ? "yes" : "no",
+                    phi.is_null() ? "-" : fmt::format("{:.1f}", phi.to_number<double>())});
+  }
+  return section(rows, 6);
+}
+
+std::string membership_tables(const json::value& sidecar) {
+  const json::value* members = sidecar.as_object().if_contains("members");
+  if (members == nullptr || members->is_null()) return {};
+  if (const json::value& gossip = members->at("gossip"); !gossip.is_null()) {
+    return member_table(*members) +
+           section({{"GOSSIP SENT", "SUSPICIONS", "CONVICTIONS", "DROPPED"},
+                    {cell::count(gossip.at("sent")), cell::count(gossip.at("suspicions")),
+                     cell::count(gossip.at("convictions")), cell::breakdown(gossip.at("dropped"))}},
+                   0);
+  }
+  const json::value& coordinator = members->at("coordinator");
+  const std::string state =
+      coordinator.at("up").as_bool() ? "up" : "down: " + cell::text(coordinator.at("failure"));
+  return member_table(*members) + section({{"COORDINATOR", "OFFERED", "STATE"},
+                                           {cell::text(coordinator.at("location")),
+                                            members->at("advertised").as_bool() ? "yes" : "no", state}},
+                                          3);
+}
+
 }  // namespace
 
 std::string status_report(const json::value& sidecar) {
@@ -188,7 +220,7 @@ std::string status_report(const json::value& sidecar) {
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +
          route_table(sidecar, {"WOULD HAVE REFUSED"}, observed_cells) +
          route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + queue_table(sidecar) +
-         override_table(sidecar) + store_table(sidecar) + child_table(sidecar);
+         override_table(sidecar) + store_table(sidecar) + child_table(sidecar) + membership_tables(sidecar);
 }
 
 std::string switches_report(const json::value& sidecar) {

@@ -2,6 +2,7 @@
 
 #include "ballast/cli/commands.hpp"
 #include "ballast/net/tls/pem_file.hpp"
+#include "ballast/sidecar/members/keyring.hpp"
 
 namespace ballast::cli {
 
@@ -11,6 +12,9 @@ int run(const std::string& path) {
   try {
     return sidecar::run(path, std::move(*file));
   } catch (const net::TlsError& error) {
+    complain(error.what());
+    return exit_misuse;
+  } catch (const sidecar::KeyringError& error) {
     complain(error.what());
     return exit_misuse;
   }

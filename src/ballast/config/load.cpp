@@ -9,6 +9,7 @@
 #include "ballast/config/connections.hpp"
 #include "ballast/config/fallbacks.hpp"
 #include "ballast/config/guards.hpp"
+#include "ballast/config/members.hpp"
 #include "ballast/config/options.hpp"
 #include "ballast/config/routes.hpp"
 #include "ballast/config/supervision.hpp"
@@ -106,7 +107,8 @@ class Loader {
   Dependency read_dependency(const Field& field, Dependency dependency) {
     dependency.name = field.key;
     if (!options().dependency.read(field, dependency, dependency.lines)) return {.name = field.key};
-    require_to_serve(field, dependency.lines, "endpoints", "endpoints: [127.0.0.1:8081]");
+    if (!dependency.lines.contains("service"))
+      require_to_serve(field, dependency.lines, "endpoints", "endpoints: [127.0.0.1:8081]");
     const auto endpoints = field.find("endpoints");
     if (purpose_ == Purpose::sidecar && endpoints && endpoints->items().empty()) {
       endpoints->refuse("is empty; list at least one host:port");
@@ -205,6 +207,7 @@ std::expected<File, std::vector<Problem>> parse(std::string_view text, std::stri
     settle_tls(file, std::filesystem::path{name}.parent_path(), report);
     if (purpose == Purpose::sidecar) {
       require_store(file, report);
+      settle_members(file, std::filesystem::path{name}.parent_path(), report);
       check_ways_in(file, report);
     }
     check_chains(file, report);

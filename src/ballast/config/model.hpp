@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "ballast/core/detect/check_record.hpp"
+#include "ballast/core/gossip/settings.hpp"
 #include "ballast/core/settings.hpp"
 #include "ballast/core/supervise/settings.hpp"
 
@@ -274,6 +275,8 @@ struct Dependency {
   Address listen{};
   ListenerTls tls{};
   std::vector<Address> endpoints{};
+  /// In place of `endpoints`: the service whose members they are.
+  std::string service{};
   EndpointTls endpoint_tls{};
   HostField host{};
   Protocol protocol = Protocol::http1;
@@ -366,6 +369,26 @@ struct Drain {
   Duration limit = std::chrono::seconds{25};
 };
 
+/// How sidecars find each other. If the file asks for that, exactly one of `gossip` and `coordinator` is set.
+struct Members {
+  /// Where this service is called. Not set without `inbound`.
+  Address advertise{};
+  std::string zone{};
+
+  /// A store's location, which may be etcd's.
+  std::string coordinator{};
+  Duration ttl = std::chrono::seconds{5};
+
+  Address gossip{};
+  Address advertise_gossip{};
+  std::vector<Address> seeds{};
+  /// An absolute path. If it is empty, the keys are in the environment.
+  std::string key_file{};
+  gossip::Settings rounds{};
+
+  [[nodiscard]] bool is_on() const { return gossip.is_set() || !coordinator.empty(); }
+};
+
 struct File {
   std::string service{};
   /// Without a value, `admin: off`.
@@ -391,6 +414,7 @@ struct File {
   std::optional<Gateway> gateway{};
   /// The root supervisor.
   std::optional<Child> supervise{};
+  Members members{};
   Drain drain{};
   Lines lines{};
 };

@@ -7,6 +7,7 @@
 #include "ballast/config/http.hpp"
 #include "ballast/config/kinds.hpp"
 #include "ballast/config/locations.hpp"
+#include "ballast/config/members.hpp"
 #include "ballast/config/quantities.hpp"
 #include "ballast/config/supervision.hpp"
 #include "ballast/config/values.hpp"
@@ -123,6 +124,7 @@ Table<Dependency> dependency_keys() {
       Place::dependency,
       {
           {"endpoints", compound("endpoints", read_endpoints), "The replicas that serve the calls."},
+          {"service", name(), &S::service, "In place of endpoints, the service whose members they are."},
           {"criticality", criticality, &S::criticality, "Records whether the service can do without it."},
           {"stale_limit", scalar("size", parse_size), &S::stale_limit, "The memory for stale copies."},
           {"peers", compound("addresses", read_peers), &S::peers, "The other replicas' inbound sidecars."},
@@ -156,6 +158,7 @@ Table<File> file_keys() {
           {"gateway", inheriting<File>("gateway"), "One listener for several dependencies."},
           {"supervise", inheriting<File>("supervisor"), "Runs a tree of processes, and restarts them."},
       }}
+      .with(&File::members, members_keys())
       .with(&File::drain, drain_keys());
 }
 

@@ -40,6 +40,12 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, std::string_
     {"path", "match"},
     {"cache", "stale"},
     {"az", "zone"},
+    {"membership", "members"},
+    {"discovery", "members"},
+    {"join", "members.seeds"},
+    {"peers", "members.seeds"},
+    {"listen", "members.gossip"},
+    {"store", "members.coordinator"},
     {"database", "store"},
     {"fencing", "fence"},
     {"cmd", "command"},
@@ -70,6 +76,9 @@ constexpr auto guesses = std::to_array<Guess>({
     {.key = "rate_limit", .sibling = "rate", .advice = "write `rate:` here, as in {rate: 500/s}"},
     {.key = "password", .sibling = "store", .advice = "set the environment variable PGPASSWORD"},
     {.key = "admin_token", .sibling = "admin", .advice = "set the environment variable BALLAST_ADMIN_TOKEN"},
+    {.key = "members.key",
+     .sibling = "key_file",
+     .advice = "set `key_file`, or the environment variable BALLAST_GOSSIP_KEY"},
 });
 
 /// For "retry.attempts" this is "retry.", and for "timeout" it is empty.

@@ -24,6 +24,7 @@ enum class Reason : std::uint8_t {
   breaker_open,
   bulkhead_full,
   out_of_resources,  ///< This process has no descriptor or thread to spare.
+  no_members,        ///< The dependency names a service, and none of its members is ready.
   fallback_forced,   ///< An operator has sent calls straight to the fallback.
   // The caller left, or a tied twin started first.
   cancelled,
@@ -31,10 +32,10 @@ enum class Reason : std::uint8_t {
   withheld,
 };
 
-inline constexpr auto reason_names =
-    std::to_array<std::string_view>({"ok", "caller-fault", "overloaded", "failed", "timeout", "unreachable",
-                                     "connection-lost", "rate-limited", "breaker-open", "bulkhead-full",
-                                     "out-of-resources", "fallback-forced", "cancelled", "withheld"});
+inline constexpr auto reason_names = std::to_array<std::string_view>(
+    {"ok", "caller-fault", "overloaded", "failed", "timeout", "unreachable", "connection-lost",
+     "rate-limited", "breaker-open", "bulkhead-full", "out-of-resources", "no-members", "fallback-forced",
+     "cancelled", "withheld"});
 
 [[nodiscard]] constexpr std::string_view name_of(Reason reason) {
   return reason_names.at(std::to_underlying(reason));

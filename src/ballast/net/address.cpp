@@ -88,6 +88,18 @@ bool Address::operator==(const Address& other) const {
   return size_ == other.size_ && std::memcmp(native(), other.native(), size_) == 0;
 }
 
+std::vector<std::string> spelled_out(const std::vector<Address>& addresses) {
+  std::vector<std::string> texts;
+  for (const Address& address : addresses) {
+    std::array<char, NI_MAXHOST> text{};
+    if (::getnameinfo(address.native(), address.size(), text.data(), text.size(), nullptr, 0,
+                      NI_NUMERICHOST) == 0)
+      texts.emplace_back(text.data());
+  }
+  std::ranges::sort(texts);
+  return texts;
+}
+
 addrinfo stream_hints(int flags) {
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;

@@ -49,6 +49,9 @@ class Address {
   socklen_t size_ = sizeof storage_;
 };
 
+/// Their IP addresses as text, sorted.
+[[nodiscard]] std::vector<std::string> spelled_out(const std::vector<Address>& addresses);
+
 /// What `getaddrinfo` is asked for.
 [[nodiscard]] addrinfo stream_hints(int flags = 0);
 

@@ -1,5 +1,6 @@
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 # Its CMake package would also look for libcurl and a web server, which its core does not need.
@@ -10,6 +11,7 @@ ballast_layer(sidecar
     access_log.cpp
     admin/guard.cpp
     admin/lobby.cpp
+    admin/members.cpp
     admin/metrics.cpp
     admin/order.cpp
     admin/order_taker.cpp
@@ -37,6 +39,13 @@ ballast_layer(sidecar
     hops/ties.cpp
     json_values.cpp
     log.cpp
+    members/bequest.cpp
+    members/gossiper.cpp
+    members/keyring.cpp
+    members/membership.cpp
+    members/readiness.cpp
+    members/registrant.cpp
+    members/services.cpp
     once/credentials.cpp
     once/desk.cpp
     once/durables.cpp
@@ -82,7 +91,7 @@ ballast_layer(sidecar
     supervise/posts.cpp
     supervise/supervision.cpp
     worker.cpp
-  USES ballast::config ballast::context ballast::durable ballast::http ballast::process
-  HIDES Boost::json fmt::fmt PkgConfig::prometheus spdlog::spdlog)
+  USES ballast::config ballast::context ballast::durable ballast::http ballast::members ballast::process
+  HIDES Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")
 ballast_optimise_whole(ballast_sidecar)

@@ -60,6 +60,8 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t ch
   if (supervision_) predecessors.keep_lenders();
   std::map<std::string, Sockets> opened = open_new_doors(*plan, &predecessors);
   predecessors.keep_lenders();
+  if (first.members.is_on())
+    overview_.membership = &membership_.emplace(loop_, plan, overview_, predecessors, on_endpoints_change_);
   open_ports(first, predecessors);
   crew_.emplace(overview_.threads, patience_, access_log_.get());
   apply(plan, std::move(opened));
@@ -98,18 +100,25 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
     });
   }
   for (const auto& [address, sockets] : opened) sockets_[address] = numbers_of(sockets);
-  if (!earlier || plan != earlier->plan) names_.follow(plan->file);
+  if (!earlier || plan != earlier->plan) {
+    names_.follow(plan->file);
+    if (membership_) membership_->follow(plan);
+  }
 
   const Commons commons{.service = plan->file.service, .tickets = &tickets_, .durables = durables_.get()};
-  overview_.generation =
-      std::make_shared<const Generation>(std::move(plan), names_, commons, earlier.get(), loop_.read_clock());
+  const Services services = membership_ ? membership_->services() : Services{};
+  overview_.generation = std::make_shared<const Generation>(std::move(plan), names_, services, commons,
+                                                            earlier.get(), loop_.read_clock());
   switchboard_.follow(*overview_.generation);
   health_checks_.follow(*overview_.generation);
   if (supervision_) supervision_->follow(*overview_.generation);
   crew_->apply(overview_.generation, std::move(opened));
 
+  const auto extras = [this](std::string_view what) {
+    return membership_ ? membership_->lend(what) : Sockets{};
+  };
   if (std::string lineage = lineage_of(overview_.file()); lineage != lineage_ && !supervision_)
-    lender_.emplace(loop_, lineage_ = std::move(lineage), sockets_, on_relieved_);
+    lender_.emplace(loop_, lineage_ = std::move(lineage), sockets_, extras, on_relieved_);
 }
 
 void Sidecar::reload() {
@@ -138,6 +147,7 @@ void Sidecar::reload() {
 void Sidecar::stop(bool with_delay) {
   if (overview_.stopping) return loop_.stop();
   overview_.stopping = true;
+  if (membership_) membership_->leave();
   log_info("stopping once the calls in flight have finished; a second signal stops at once");
   if (drain_) return;
   const config::File& file = overview_.file();
@@ -161,6 +171,7 @@ void Sidecar::outlive_children() {
 void Sidecar::hand_over() {
   log_info("a new process has taken over; stopping once the calls in flight have finished");
   lender_.reset();
+  if (membership_) membership_->stand_down();
   for (auto* port : {&probe_, &admin_}) {
     if (*port) (*port)->stop_listening();
   }

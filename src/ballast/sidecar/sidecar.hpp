@@ -7,6 +7,7 @@
 #include "ballast/sidecar/access_log.hpp"
 #include "ballast/sidecar/admin/port.hpp"
 #include "ballast/sidecar/crew.hpp"
+#include "ballast/sidecar/members/membership.hpp"
 #include "ballast/sidecar/setup/drain.hpp"
 #include "ballast/sidecar/setup/file_watch.hpp"
 #include "ballast/sidecar/setup/takeover.hpp"
@@ -40,11 +41,11 @@ class Sidecar : Pinned {
   const std::string path_;
   const http::Patience patience_;
   net::Callback on_file_change_{[this] { reload(); }};
-  net::Callback on_name_change_{[this] { apply(overview_.generation->plan, {}); }};
+  net::Callback on_endpoints_change_{[this] { apply(overview_.generation->plan, {}); }};
   net::Callback on_relieved_{[this] { hand_over(); }};
   net::Callback on_children_over_{[this] { outlive_children(); }};
   FileWatch watch_{loop_, on_file_change_};
-  Names names_{loop_, on_name_change_};
+  Names names_{loop_, on_endpoints_change_};
 
   Tickets tickets_;
   std::unique_ptr<Durables> durables_;
@@ -54,6 +55,7 @@ class Sidecar : Pinned {
   admin::Switchboard switchboard_{loop_};
   HealthChecks health_checks_{loop_};
   admin::Overview overview_{.switchboard = switchboard_, .health_checks = health_checks_};
+  std::optional<Membership> membership_;
   std::optional<admin::Port> probe_;
   std::optional<admin::Port> admin_;
   SocketNumbers sockets_;

@@ -6,9 +6,11 @@
 
 #include <prometheus/text_serializer.h>
 
+#include "ballast/config/text.hpp"
 #include "ballast/sidecar/admin/samples.hpp"
 #include "ballast/sidecar/admin/snapshot.hpp"
 #include "ballast/sidecar/admin/version.hpp"
+#include "ballast/sidecar/members/membership.hpp"
 
 namespace ballast::sidecar::admin {
 namespace {
@@ -58,6 +60,18 @@ void read_state(const BreakerStatus& breaker, Samples& out) {
 void read_child_state(const ChildView& child, Samples& out) {
   for (const std::string_view state : child_state_names)
     out.add(state == name_of(child.state), "state", state);
+}
+
+void read_member_states(const MembersView& members, Samples& out) {
+  std::array<std::size_t, gossip::state_names.size()> counts{};
+  for (const MembersView::Row& row : members.rows) ++counts.at(std::to_underlying(row.member.state));
+  out.add_each(counts, "state", gossip::state_names);
+}
+
+void read_member_phis(const MembersView& members, Samples& out) {
+  for (const MembersView::Row& row : members.rows) {
+    if (row.phi) out.add(*row.phi, "member", config::visible(row.member.name));
+  }
 }
 
 // NOLINTBEGIN(modernize-use-designated-initializers): the rows of a table
@@ -212,6 +226,33 @@ constexpr auto queue_metrics = std::to_array<Metric<QueueView>>({
     {gauge, "queue_oldest_seconds", "The age of the oldest request that waits.",
      [](auto& queue, auto& out) { if (queue.census) out.add(queue.census->longest_wait); }},
 });
+
+constexpr auto member_metrics = std::to_array<Metric<MembersView>>({
+    {gauge, "members", "The members that are known, by state.", read_member_states},
+    {gauge, "member_phi", "How suspicious the silence is of each member that this one watches.", read_member_phis},
+    {gauge, "member_advertised", "1 while this sidecar offers its service to the others.",
+     [](auto& members, auto& out) { out.add(members.advertised); }},
+    {gauge, "coordinator_up", "1 unless the last visit to the coordinator failed.",
+     [](auto& members, auto& out) { if (members.coordinator) out.add(!members.coordinator->failure); }},
+});
+
+constexpr auto service_metrics = std::to_array<Metric<std::size_t>>({
+    {gauge, "dependency_members", "Ready members of the service that the dependency names.",
+     [](auto& count, auto& out) { out.add(count); }},
+});
+
+constexpr auto gossip_metrics = std::to_array<Metric<gossip::Counts>>({
+    {counter, "gossip_sent_total", "Datagrams of gossip that were sent.",
+     [](auto& counts, auto& out) { out.add(counts.sent); }},
+    {counter, "gossip_sent_bytes_total", "The bytes in them.",
+     [](auto& counts, auto& out) { out.add(counts.sent_bytes); }},
+    {counter, "gossip_dropped_total", "Datagrams that were received and dropped, by cause.",
+     [](auto& counts, auto& out) { out.add_each(counts.dropped, "cause", gossip::drop_names); }},
+    {counter, "gossip_suspicions_total", "Times that a member came under suspicion here.",
+     [](auto& counts, auto& out) { out.add(counts.suspicions); }},
+    {counter, "gossip_convictions_total", "Times that a member was taken for dead here.",
+     [](auto& counts, auto& out) { out.add(counts.convictions); }},
+});
 // clang-format on
 // NOLINTEND(modernize-use-designated-initializers)
 
@@ -260,6 +301,19 @@ Labelled<Override> labelled(const std::vector<Override>& overrides) {
   return all;
 }
 
+void write_members(std::ostream& out, const Overview& overview) {
+  const MembersView members = overview.membership->view();
+  write(out, member_metrics, {{Labels{}, members}});
+  if (members.gossip) write(out, gossip_metrics, {{Labels{}, *members.gossip}});
+  Labelled<std::size_t> services;
+  for (const Dependency& dependency : overview.generation->each_dependency()) {
+    const config::Dependency& config = dependency.config();
+    if (!config.service.empty())
+      services.emplace_back(labels_of(config.name, "service", config.service), config.endpoints.size());
+  }
+  write(out, service_metrics, services);
+}
+
 }  // namespace
 
 std::string metrics_text(const Overview& overview, Instant now) {
@@ -304,6 +358,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, queue_metrics, queues);
   write(out, child_metrics, labelled(overview.children()));
   if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
+  if (overview.membership != nullptr) write_members(out, overview);
   return std::move(out).str();
 }
 

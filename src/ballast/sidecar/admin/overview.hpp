@@ -8,6 +8,10 @@
 #include "ballast/sidecar/setup/reloading.hpp"
 #include "ballast/sidecar/supervise/supervision.hpp"
 
+namespace ballast::sidecar {
+class Membership;
+}  // namespace ballast::sidecar
+
 namespace ballast::sidecar::admin {
 
 /// What the operator can reach of a running sidecar. It is used on the main thread.
@@ -30,6 +34,8 @@ struct Overview {
   Durables* durables = nullptr;
   /// Null if the file has no `supervise`.
   const Supervision* supervision = nullptr;
+  /// Null if the file has no `members`.
+  const Membership* membership = nullptr;
   unsigned threads = 0;
   Instant started{};
   ReloadCounts reloads{};

@@ -8,6 +8,7 @@
 #include "ballast/sidecar/admin/metrics.hpp"
 #include "ballast/sidecar/admin/order_taker.hpp"
 #include "ballast/sidecar/admin/status.hpp"
+#include "ballast/sidecar/members/membership.hpp"
 
 namespace ballast::sidecar::admin {
 namespace {
@@ -22,6 +23,8 @@ Reply index(const Overview& overview, Instant /*now*/) {
 }
 
 Reply ready(const Overview& overview, Instant /*now*/) {
+  if (overview.membership != nullptr && overview.membership->is_joining())
+    return {.status = 503, .body = "looking for the members\n"};
   if (overview.is_ready()) return {.body = "ready\n"};
   return {.status = 503, .body = overview.stopping ? "stopping\n" : "a supervised child is not ready\n"};
 }

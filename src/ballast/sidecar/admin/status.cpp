@@ -3,8 +3,10 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "ballast/sidecar/admin/members.hpp"
 #include "ballast/sidecar/admin/snapshot.hpp"
 #include "ballast/sidecar/admin/version.hpp"
+#include "ballast/sidecar/members/membership.hpp"
 
 namespace ballast::sidecar::admin {
 namespace {
@@ -171,6 +173,7 @@ json::value describe(Dependency& dependency, const HealthChecks& checks, Instant
   return {{"name", config.name},
           {"inbound", dependency.is_inbound()},
           {"listen", to_string(config.listen)},
+          {"service", config.service.empty() ? nullptr : json::value(config.service)},
           {"queue", config::has_queue(config) ? describe(dependency.queue().view()) : nullptr},
           {"routes", std::move(routes)},
           {"endpoints", describe_all(snapshot.endpoints)}};
@@ -194,6 +197,7 @@ std::string status_json(const Overview& overview, Instant now) {
         {"refused", overview.reloads.refused},
         {"problem", overview.reloads.problem.empty() ? nullptr : json::value(overview.reloads.problem)}}},
       {"store", overview.durables != nullptr ? describe(overview.durables->view()) : nullptr},
+      {"members", overview.membership != nullptr ? describe_members(overview.membership->view()) : nullptr},
       {"dependencies", std::move(dependencies)},
       {"children", describe_all(overview.children())},
       {"switches", describe_all(overview.switchboard.overrides(now))}};

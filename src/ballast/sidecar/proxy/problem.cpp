@@ -23,6 +23,8 @@ Problem problem_for(Reason reason) {
       return problem(503, "connection_limit_reached", "As many calls as are allowed are already running.");
     case Reason::out_of_resources:
       return problem(503, "proxy_internal_error", "Ballast has no descriptor left for a connection.");
+    case Reason::no_members:
+      return problem(503, "destination_unavailable", "No member of the service is ready.");
     case Reason::fallback_forced:
       return problem(503, "destination_unavailable",
                      "The fallback is forced, and has no answer to this request.");

@@ -8,6 +8,7 @@ Knock::Knock(Proxy& proxy, net::Watcher& watcher, Instant now)
     : deadline_{after(now, proxy.dependency().config().rules.policy.connect_timeout)} {
   constexpr std::size_t most_at_once = 4;
   const std::size_t endpoints = proxy.dependency().config().endpoints.size();
+  if (endpoints == 0) return;
   const std::size_t first = proxy.seed() % endpoints;
   for (std::size_t i = 0; i < std::min(endpoints, most_at_once); ++i)
     streams_.push_back(proxy.pool((first + i) % endpoints).open(watcher, http::Pool::Reuse::none));

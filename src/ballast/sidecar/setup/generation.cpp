@@ -42,7 +42,7 @@ Endpoints spread_out(config::Dependency& config, const Names& names,
 
 }  // namespace
 
-Plan::Plan(config::File loaded) : file{std::move(loaded)} {
+Plan::Plan(config::File loaded) : file{std::move(loaded)}, keyring{file.members} {
   const auto add = [this](Door door) {
     if (door.address.is_set()) doors.emplace(to_string(door.address), std::move(door));
   };
@@ -64,7 +64,7 @@ Plan::Plan(config::File loaded) : file{std::move(loaded)} {
 }
 
 std::vector<std::string> watched_files(const config::File& file) {
-  std::set<std::string> paths;
+  std::set<std::string> paths{file.members.key_file};
   const auto add = [&](const config::ListenerTls& tls) {
     paths.insert({tls.certificate, tls.key, tls.client_ca});
   };
@@ -78,11 +78,12 @@ std::vector<std::string> watched_files(const config::File& file) {
   return {paths.begin(), paths.end()};
 }
 
-Generation::Generation(std::shared_ptr<const Plan> its_plan, const Names& names, const Commons& commons,
-                       const Generation* earlier, Instant now)
+Generation::Generation(std::shared_ptr<const Plan> its_plan, const Names& names, const Services& services,
+                       const Commons& commons, const Generation* earlier, Instant now)
     : plan{std::move(its_plan)} {
   for (const config::Dependency* listed : all_dependencies(file())) {
     config::Dependency config = *listed;
+    list_members(config, services);
     Endpoints targets = spread_out(config, names, plan->endpoint_tls[dependencies.size()]);
     std::shared_ptr<Dependency> before;
     if (earlier != nullptr && earlier->index_by_name.contains(config.name))

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "ballast/sidecar/dependency.hpp"
+#include "ballast/sidecar/members/keyring.hpp"
+#include "ballast/sidecar/members/services.hpp"
 #include "ballast/sidecar/setup/names.hpp"
 #include "ballast/sidecar/setup/tls.hpp"
 
@@ -39,6 +41,7 @@ struct Plan {
   explicit Plan(config::File loaded);
 
   config::File file;
+  Keyring keyring;
   Doors doors;
   /// For the https:// endpoints of each dependency, in their order.
   std::vector<std::shared_ptr<net::TlsClient>> endpoint_tls;
@@ -47,12 +50,12 @@ struct Plan {
 /// The certificates and keys that the file names.
 [[nodiscard]] std::vector<std::string> watched_files(const config::File& file);
 
-/// What is served between two changes of the file or of a name's addresses. A request stays with the
-/// generation that it arrived in.
+/// What is served between two changes of the file, of a name's addresses or of a service's members. A request
+/// stays with the generation that it arrived in.
 struct Generation {
   /// A dependency that has not changed is that of `earlier`, and one that has goes on from it.
-  Generation(std::shared_ptr<const Plan> its_plan, const Names& names, const Commons& commons,
-             const Generation* earlier, Instant now);
+  Generation(std::shared_ptr<const Plan> its_plan, const Names& names, const Services& services,
+             const Commons& commons, const Generation* earlier, Instant now);
 
   [[nodiscard]] const config::File& file() const { return plan->file; }
   [[nodiscard]] auto each_dependency() const {

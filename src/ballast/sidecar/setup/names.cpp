@@ -1,7 +1,6 @@
 #include "ballast/sidecar/setup/names.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -13,18 +12,6 @@ namespace ballast::sidecar {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::vector<std::string> spelled_out(const std::vector<net::Address>& addresses) {
-  std::vector<std::string> texts;
-  for (const net::Address& address : addresses) {
-    std::array<char, NI_MAXHOST> text{};
-    if (::getnameinfo(address.native(), address.size(), text.data(), text.size(), nullptr, 0,
-                      NI_NUMERICHOST) == 0)
-      texts.emplace_back(text.data());
-  }
-  std::ranges::sort(texts);
-  return texts;
-}
 
 bool is_one_machine(const std::vector<std::string>& addresses) {
   return addresses.size() == 1 ||
@@ -59,7 +46,7 @@ void Names::wake() {
   bool changed = false;
   bool awaits_answers = false;
   for (auto& [text, name] : names_) {
-    std::vector<std::string> found = spelled_out(name.host.addresses());
+    std::vector<std::string> found = net::spelled_out(name.host.addresses());
     awaits_answers |= name.host.is_looking_up();
     if (found == name.addresses) continue;
     name.stands_for_itself = name.addresses.empty() && is_one_machine(found);

@@ -13,13 +13,18 @@ namespace {
 std::vector<config::Problem> changes_that_need_a_start(const std::string& path, const config::File& before,
                                                        const config::File& file) {
   std::vector<config::Problem> problems;
-  const auto check = [&](std::string_view key, auto config::File::* member) {
-    if (before.*member == file.*member) return;
+  const auto refuse = [&](std::string_view key) {
     const auto line = file.lines.find(key);
     problems.push_back({.file = path,
                         .line = line != file.lines.end() ? line->second : 1,
                         .message = fmt::format(
                             "`{}` is read only at the start; undo the change, or start a new process", key)});
+  };
+  const auto check = [&](std::string_view key, auto config::File::* member) {
+    if (before.*member != file.*member) refuse(key);
+  };
+  const auto check_members = [&](std::string_view key, auto config::Members::* member) {
+    if (before.members.*member != file.members.*member) refuse(key);
   };
   check("service", &config::File::service);
   check("admin", &config::File::admin);
@@ -30,6 +35,13 @@ std::vector<config::Problem> changes_that_need_a_start(const std::string& path, 
   check("keep_alive", &config::File::keep_alive);
   check("supervise", &config::File::supervise);
   check("store", &config::File::store);
+  check_members("members.coordinator", &config::Members::coordinator);
+  check_members("members.ttl", &config::Members::ttl);
+  check_members("members.gossip", &config::Members::gossip);
+  if (before.members.gossip == file.members.gossip)
+    check_members("members.advertise_gossip", &config::Members::advertise_gossip);
+  if (before.members.rounds.interval != file.members.rounds.interval) refuse("members.interval");
+  if (before.members.rounds.threshold != file.members.rounds.threshold) refuse("members.phi");
   if (before.service == file.service) check("reconciliation_log", &config::File::reconciliation_log);
   return problems;
 }

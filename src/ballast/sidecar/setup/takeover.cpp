@@ -128,9 +128,9 @@ void Predecessors::relieve() {
     ::send(lender.line.number(), serving.data(), serving.size(), MSG_NOSIGNAL);
 }
 
-Lender::Lender(net::Loop& loop, const std::string& lineage, const SocketNumbers& sockets,
+Lender::Lender(net::Loop& loop, const std::string& lineage, const SocketNumbers& sockets, Extras extras,
                net::Watcher& on_relieved)
-    : loop_{loop}, sockets_{sockets}, on_relieved_{on_relieved} {
+    : loop_{loop}, sockets_{sockets}, extras_{std::move(extras)}, on_relieved_{on_relieved} {
   net::Descriptor place = meet(::bind, lineage + std::to_string(durable::random_number()), SOCK_NONBLOCK);
   if (!place || ::listen(place.number(), SOMAXCONN) != 0) {
     log_warning("no Unix socket can be had, so a new process cannot take over from this one");
@@ -159,7 +159,7 @@ void Lender::wake() {
   loop_.read_clock();
   if (message == serving) return on_relieved_.wake();
   const auto found = sockets_.find(message);
-  send_sockets(successor_, found != sockets_.end() ? std::span{found->second} : std::span<const int>{});
+  send_sockets(successor_, found != sockets_.end() ? found->second : numbers_of(extras_(message)));
 }
 
 }  // namespace ballast::sidecar

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,8 +44,11 @@ class Predecessors {
 /// The old process's side. It talks to one successor at a time.
 class Lender final : net::Watcher, Pinned {
  public:
+  /// Gives what is asked for and is no listener's, or nothing.
+  using Extras = std::function<Sockets(std::string_view)>;
+
   /// `sockets` must outlive it. `on_relieved` may destroy it.
-  Lender(net::Loop& loop, const std::string& lineage, const SocketNumbers& sockets,
+  Lender(net::Loop& loop, const std::string& lineage, const SocketNumbers& sockets, Extras extras,
          net::Watcher& on_relieved);
 
  private:
@@ -53,6 +57,7 @@ class Lender final : net::Watcher, Pinned {
 
   net::Loop& loop_;
   const SocketNumbers& sockets_;
+  Extras extras_;
   net::Watcher& on_relieved_;
   std::optional<net::Listener> listener_;
   net::Descriptor successor_;

@@ -25,7 +25,9 @@ std::shared_ptr<const net::TlsServer> tls_for_callers(const config::ListenerTls&
 }
 
 std::shared_ptr<net::TlsClient> tls_for_endpoints(const config::Dependency& dependency) {
-  if (std::ranges::none_of(dependency.endpoints, &config::Address::secure)) return nullptr;
+  // Any member of a service may turn out to speak TLS.
+  if (dependency.service.empty() && std::ranges::none_of(dependency.endpoints, &config::Address::secure))
+    return nullptr;
   const config::EndpointTls& tls = dependency.endpoint_tls;
   return std::make_shared<net::TlsClient>(net::TlsClient::Options{.ca = tls.ca,
                                                                   .certificate = tls.certificate,

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <list>
+
+#include "ballast/net/datagrams.hpp"
+#include "ballast/sidecar/members/source.hpp"
+
+namespace ballast::sidecar {
+
+/// Drives a `gossip::Node` over UDP.
+class Gossiper final : public MemberSource, net::Watcher {
+ public:
+  Gossiper(net::Loop& loop, const Plan& plan, const gossip::Offer& offer, net::Descriptor socket,
+           std::span<const gossip::Member> known, net::Watcher& on_change);
+
+  void follow(const Plan& plan, const gossip::Offer& offer) override;
+  void leave() override;
+  void stand_down() override;
+
+  [[nodiscard]] bool has_joined() const override { return node_.has_joined() || !has_other_seeds_; }
+  [[nodiscard]] MembersView view(Instant now) const override;
+  [[nodiscard]] const net::Descriptor* socket() const override { return port_ ? &port_->socket() : nullptr; }
+
+ private:
+  void wake() override;
+  void receive(std::string_view datagram);
+  void look_up_seeds();
+  void follow_up();
+
+  net::Loop& loop_;
+  net::Watcher& on_change_;
+  const Duration interval_;
+  Keyring keyring_;
+  gossip::Node node_;
+  std::vector<config::Address> listed_seeds_;
+  std::list<net::Host> seeds_;
+  bool has_other_seeds_ = false;
+  std::uint64_t seen_version_ = 0;
+  Instant silent_from_ = never;
+  std::optional<net::DatagramPort> port_;
+  net::Timer timer_;
+};
+
+}  // namespace ballast::sidecar

@@ -1,0 +1,156 @@
+#include "ballast/sidecar/members/membership.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "ballast/config/text.hpp"
+#include "ballast/sidecar/log.hpp"
+#include "ballast/sidecar/members/gossiper.hpp"
+#include "ballast/sidecar/members/registrant.hpp"
+#include "ballast/sidecar/setup/takeover.hpp"
+
+namespace ballast::sidecar {
+namespace {
+
+constexpr Duration longest_join = std::chrono::seconds{2};
+constexpr Duration gap_between_changes = std::chrono::milliseconds{100};
+
+// What a successor asks for. No address is spelt like them.
+const std::string bequest_request = "members";
+std::string socket_request(const config::Members& members) { return "udp " + to_string(members.gossip); }
+
+net::Descriptor open_gossip_socket(const config::Members& members, Predecessors& predecessors) {
+  const std::string address = to_string(members.gossip);
+  Sockets sockets;
+  try {
+    sockets.push_back(net::bind_datagrams(members.gossip.host, members.gossip.port));
+  } catch (const std::system_error& error) {
+    sockets = predecessors.borrow(socket_request(members));
+    if (sockets.empty())
+      throw std::runtime_error{
+          fmt::format("cannot listen on {} for gossip: {}", address, error.code().message())};
+  }
+  log_info("gossip: listening on " + address);
+  return std::move(sockets.front());
+}
+
+void log_turnover(const std::string& service, const ServiceMembers& before, const ServiceMembers& now) {
+  const auto log_those_only_in = [&](const ServiceMembers& some, const ServiceMembers& others,
+                                     const char* verb) {
+    for (const auto& [endpoint, zone] : some) {
+      if (!others.contains(endpoint))
+        log_info(fmt::format("members: {} has {} {}", service, verb, config::visible(endpoint)));
+    }
+  };
+  log_those_only_in(now, before, "gained");
+  log_those_only_in(before, now, "lost");
+  if (now.empty() && !before.empty())
+    log_warning(fmt::format("members: {} has no ready member left", service));
+}
+
+}  // namespace
+
+Membership::Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const admin::Overview& overview,
+                       Predecessors& predecessors, net::Watcher& on_change)
+    : Membership{loop,         std::move(plan), overview,
+                 predecessors, on_change,       read_bequest(predecessors.borrow(bequest_request))} {}
+
+Membership::Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const admin::Overview& overview,
+                       Predecessors& predecessors, net::Watcher& on_change, const Bequest& bequest)
+    : loop_{loop},
+      on_change_{on_change},
+      plan_{std::move(plan)},
+      is_joining_{bequest.members.empty() && !services_named_in(plan_->file).empty()},
+      joined_by_{after(loop.read_clock(), longest_join)},
+      timer_{loop, *this},
+      readiness_{loop, overview, bequest.was_ready, on_readiness_} {
+  const config::Members& members = plan_->file.members;
+  if (members.gossip.is_set()) {
+    source_ = std::make_unique<Gossiper>(loop, *plan_, offer(), open_gossip_socket(members, predecessors),
+                                         bequest.members, on_news_);
+  } else {
+    source_ = std::make_unique<Registrant>(loop, *plan_, offer(), bequest.members, on_news_);
+  }
+  timer_.set(loop.now());
+}
+
+gossip::Offer Membership::offer() const {
+  const config::Members& members = plan_->file.members;
+  const bool serves = members.advertise.is_set();
+  return {.service = plan_->file.service,
+          .endpoint = serves ? to_string(members.advertise) : "",
+          .zone = members.zone,
+          .ready = serves && readiness_.is_ready() && !has_ended_};
+}
+
+void Membership::follow(std::shared_ptr<const Plan> plan) {
+  plan_ = std::move(plan);
+  source_->follow(*plan_, offer());
+  gather_services();
+}
+
+void Membership::advertise() {
+  if (has_ended_) return;
+  const gossip::Offer offered = offer();
+  if (offered.ready) {
+    log_info("members: the service is ready, and is offered at " + offered.endpoint);
+  } else {
+    log_warning("members: the service is not ready, and is no longer offered");
+  }
+  source_->follow(*plan_, offered);
+}
+
+void Membership::leave() {
+  if (!std::exchange(has_ended_, true)) source_->leave();
+}
+
+void Membership::stand_down() {
+  has_ended_ = true;
+  source_->stand_down();
+}
+
+void Membership::wake() {
+  next_change_ = after(loop_.now(), gap_between_changes);
+  is_joining_ = is_joining_ && !source_->has_joined() && loop_.now() < joined_by_;
+  if (is_joining_) timer_.set(next_change_);
+  if (!has_ended_ && gather_services()) on_change_.wake();
+}
+
+bool Membership::gather_services() {
+  Services found;
+  for (const std::string& name : services_named_in(plan_->file)) found[name];
+  if (!found.empty()) {
+    for (const MembersView::Row& row : source_->view(loop_.now()).rows) {
+      const gossip::Offer& offered = row.member.offer;
+      if (row.member.serves() && found.contains(offered.service))
+        found[offered.service].emplace(offered.endpoint, offered.zone);
+    }
+  }
+  if (found == services_) return false;
+  for (const auto& [name, members] : found) log_turnover(name, services_[name], members);
+  services_ = std::move(found);
+  return true;
+}
+
+Sockets Membership::lend(std::string_view what) const {
+  Sockets lent;
+  if (what == bequest_request) {
+    Bequest bequest{.was_ready = offer().ready};
+    for (MembersView::Row& row : view().rows) bequest.members.push_back(std::move(row.member));
+    lent = write_bequest(std::move(bequest));
+  } else if (what == socket_request(plan_->file.members) && source_->socket() != nullptr) {
+    lent.emplace_back(::fcntl(source_->socket()->number(), F_DUPFD_CLOEXEC, 0));
+  }
+  return lent;
+}
+
+MembersView Membership::view() const {
+  MembersView view = source_->view(loop_.now());
+  view.advertised = offer().ready;
+  std::ranges::sort(view.rows, {}, [](const MembersView::Row& row) {
+    return std::tie(row.member.offer.service, row.member.name);
+  });
+  return view;
+}
+
+}  // namespace ballast::sidecar
