@@ -33,9 +33,10 @@ class TreeReader {
 
     const auto children = field.find("children");
     if (!children && lines.contains("children")) return;  // it is misspelt
-    if (!children || children->node->form == Value::Form::nothing || children->items().empty())
+    if (!children || children->node->form == Value::Form::nothing || children->items().empty()) {
       return children.value_or(field).refuse(
           "has no child; add one, as in `children: [{name: app, command: [./app]}]`");
+    }
     for (const Field& item : children->items()) {
       if (++count_ == most_children + 1) item.refuse("makes more than 1000 children in all; use fewer");
       if (count_ > most_children) return;

@@ -70,7 +70,8 @@ ChildProbe usual_probe(ProbeRole role) {
 }
 
 Kind<Child> probe_for(ProbeRole role) {
-  return {{.name = "child probe", .words = {"off"}}, [role](const Field& field, Child& child) {
+  return {.shape = {.name = "child probe", .words = {"off"}},
+          .read = [role](const Field& field, Child& child) {
             if (field.is_off()) return true;
             ChildProbe& probe = child.probes.at(std::to_underlying(role)).emplace(usual_probe(role));
             Lines lines;
