@@ -56,6 +56,7 @@ class World {
   /// Spares a large group the time that it takes to meet.
   void introduce_all() {
     std::vector<Member> all;
+    all.reserve(size());
     for (const Host& host : hosts_) all.push_back(host.node->self());
     for (Host& host : hosts_) host.node->adopt(all, now);
   }

@@ -26,7 +26,8 @@ class Rumours {
     std::size_t size = size_of(message);
     for (Rumour& rumour : rumours_) {
       if (const Member* member = roster.find(rumour.member)) {
-        if ((size += size_of(*member)) > largest_datagram) break;
+        size += size_of(*member);
+        if (size > largest_datagram) break;
         message.news.push_back(*member);
       }
       ++rumour.told;

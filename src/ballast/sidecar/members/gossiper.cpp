@@ -86,9 +86,10 @@ void Gossiper::follow_up() {
     const auto address = config::parse_address(name);
     if (!address) continue;
     for (const net::Address& to : net::resolve(address->host, address->port, AI_NUMERICHOST)) {
-      if (const int error = port_->send(to, bytes); error != 0)
+      if (const int error = port_->send(to, bytes); error != 0) {
         log_seldom("members: gossip cannot be sent: " + std::generic_category().message(error),
                    ", to " + name);
+      }
     }
   }
   const std::uint64_t version = node_.roster().version();

@@ -81,9 +81,10 @@ void Keyring::add_keys(std::string_view line, const std::string& source) {
           fmt::format("{}: a gossip key is at least {} characters of ASCII, without spaces; {}", source,
                       shortest_gossip_key, how_to_make_a_key)};
     }
-    if (keys_.size() == most_gossip_keys)
+    if (keys_.size() == most_gossip_keys) {
       throw KeyringError{
           fmt::format("{}: has more than {} gossip keys; remove the oldest", source, keys_.size())};
+    }
     keys_.emplace_back(key);
   }
 }

@@ -26,9 +26,10 @@ net::Descriptor open_gossip_socket(const config::Members& members, Predecessors&
     sockets.push_back(net::bind_datagrams(members.gossip.host, members.gossip.port));
   } catch (const std::system_error& error) {
     sockets = predecessors.borrow(socket_request(members));
-    if (sockets.empty())
+    if (sockets.empty()) {
       throw std::runtime_error{
           fmt::format("cannot listen on {} for gossip: {}", address, error.code().message())};
+    }
   }
   log_info("gossip: listening on " + address);
   return std::move(sockets.front());
