@@ -16,7 +16,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "asio": {"core", "library"},
     "curl": {"core", "context", "library"},
     "grpc": {"core", "context", "library"},
-    "config": {"core"},
+    "config": {"core", "context/methods.hpp"},
     "yaml": {"core", "library", "config"},
     "sql": {"core/time.hpp", "core/pinned.hpp"},
     "durable": {"core", "sql"},

@@ -9,6 +9,7 @@
 
 #include "ballast/config/keys.hpp"
 #include "ballast/config/locations.hpp"
+#include "ballast/config/quantities.hpp"
 #include "samples.hpp"
 
 namespace ballast::config {
@@ -449,6 +450,22 @@ TEST(Reference, HasARowForEveryKeyAndItsWords) {
     const auto row = text.substr(start, text.find('\n', start + 1) - start);
     for (const auto word : key.shape.words) EXPECT_TRUE(row.contains(word)) << row;
   }
+}
+
+TEST(Durations, AreWrittenSoThatTheyReadBack) {
+  for (const std::string_view text :
+       {"0s", "1ns", "1500us", "800ms", "1050ms", "2.5s", "90s", "5m", "87600h"})
+    EXPECT_EQ(duration_text(parse_duration(text).value()), text);
+}
+
+TEST(Waivers, ChangeNothingThatAReloadWouldSee) {
+  const auto with = [](const std::string& keys) {
+    return parse("dependencies: {a: {" + keys + "routes: [{" + keys + "match: /x}]}}", "f", Purpose::library)
+        .value()
+        .dependencies.at(0);
+  };
+  EXPECT_EQ(with("waive: cycle, ").routes.at(0).rules.waivers.size(), 2U);
+  EXPECT_TRUE(have_same_meaning(with("waive: cycle, "), with("")));
 }
 
 TEST(Docs, HaveExamplesThatLoadAsPasted) {

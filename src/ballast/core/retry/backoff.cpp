@@ -11,6 +11,13 @@ Duration Backoff::longest(const RetrySettings& settings, std::uint32_t earlier) 
   return std::min(scaled(settings.backoff, growth), settings.max_backoff);
 }
 
+Duration Backoff::longest_in_all(const RetrySettings& settings) {
+  Instant end{};
+  for (std::uint32_t earlier = 0; earlier + 1 < settings.attempts; ++earlier)
+    end = after(end, longest(settings, earlier));
+  return between({}, end);
+}
+
 Duration Backoff::next(const RetrySettings& settings, Random& random) {
   if (settings.jitter == Jitter::decorrelated) {
     const Duration most = scaled(std::max(previous_, settings.backoff), 3);

@@ -15,6 +15,8 @@ class Backoff {
 
   /// The most that the wait can be, after this many earlier ones.
   [[nodiscard]] static Duration longest(const RetrySettings& settings, std::uint32_t earlier);
+  /// The most that all the waits of one call can come to.
+  [[nodiscard]] static Duration longest_in_all(const RetrySettings& settings);
 
  private:
   Duration previous_{};  // before jitter, except that decorrelated jitter builds on its own result

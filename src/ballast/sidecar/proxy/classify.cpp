@@ -1,33 +1,19 @@
 #include "ballast/sidecar/proxy/classify.hpp"
 
-#include "ballast/context/methods.hpp"
 #include "ballast/context/replies.hpp"
 #include "ballast/sidecar/proxy/grpc.hpp"
 
 namespace ballast::sidecar {
 
 bool is_read(const http::Head& request, const config::Route& route) {
-  return route.read_only ? *route.read_only : context::safety_of(request.method) == Safety::read_only;
-}
-
-bool is_idempotent(std::string_view method, bool has_key, const config::Rules& rules) {
-  using config::Idempotent;
-  const Idempotent rule = rules.idempotent;
-  if (rule == Idempotent::never) return false;
-  return rule == Idempotent::always || (rule == Idempotent::keyed && has_key) ||
-         context::safety_of(method) == Safety::idempotent;
+  return config::is_read(request.method, route);
 }
 
 Safety safety_of(const http::Head& request, const config::Route& route) {
-  using config::Idempotent;
-  const Idempotent rule = route.rules.idempotent;
   if (request.length.value_or(0) > route.rules.replay_limit) return Safety::write;  // it cannot be sent again
-  if (rule == Idempotent::never && !route.read_only.value_or(false)) return Safety::write;
-  // Even a read is not hedged with a key, since the copy would only be told that the first is in progress.
-  if (rule == Idempotent::keyed && !request.value_of(http::Known::idempotency_key).empty())
-    return Safety::idempotent;
-  if (is_read(request, route)) return Safety::read_only;
-  return is_idempotent(request.method, false, route.rules) ? Safety::idempotent : Safety::write;
+  const bool key_counts = route.rules.idempotent == config::Idempotent::keyed &&
+                          !request.value_of(http::Known::idempotency_key).empty();
+  return config::safety_of(request.method, key_counts, route);
 }
 
 Outcome outcome_of(const http::Head& reply, const config::Rules& rules) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ballast/config/model.hpp"
+#include "ballast/config/safety.hpp"
 #include "ballast/core/outcome.hpp"
 #include "ballast/http/stream.hpp"
 
@@ -16,9 +16,6 @@ namespace ballast::sidecar {
 [[nodiscard]] inline bool answers_writes(const config::Route& route) {
   return route.own_fallback && !route.method.empty();
 }
-
-/// Whether a write may be executed twice, whatever its size.
-[[nodiscard]] bool is_idempotent(std::string_view method, bool has_key, const config::Rules& rules);
 
 [[nodiscard]] Safety safety_of(const http::Head& request, const config::Route& route);
 

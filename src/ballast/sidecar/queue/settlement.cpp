@@ -68,7 +68,7 @@ bool may_deliver_again(std::string_view method, const Route& route, bool has_own
   const bool is_gated =
       has_own_key && keys.enabled && keys.on_store_failure == config::Idempotency::OnStoreFailure::closed &&
       keys.ttl >= (route.queue != nullptr ? *route.queue : config::QueuedDelivery{}).max_age;
-  return is_gated || (!is_known_write && is_idempotent(method, true, route.config.rules));
+  return is_gated || (!is_known_write && config::is_idempotent(method, true, route.config.rules));
 }
 
 durable::Settlement settlement_for(const durable::Message& reply, const durable::Parcel& parcel,
