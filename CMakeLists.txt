@@ -47,6 +47,8 @@ if(BALLAST_PROGRAM)
   add_subdirectory(src/ballast/demo)
   add_subdirectory(src/ballast/tools/detect)
   add_subdirectory(src/ballast/tools/graph)
+  add_subdirectory(src/ballast/tools/check)
+  add_subdirectory(src/ballast/tools/import)
   add_subdirectory(src/ballast/cli)
 endif()
 

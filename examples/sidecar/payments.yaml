@@ -26,4 +26,4 @@ dependencies:
     listen: 127.0.0.1:7001
     endpoints: [127.0.0.1:8081]
     idempotent: keyed                # the bank honours keys, so such a call may be retried
-    timeout: 5s
+    timeout: 4s

@@ -3,8 +3,6 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "ballast/config/load.hpp"
-
 namespace ballast::cli {
 
 void print(std::string_view text) {
@@ -13,10 +11,15 @@ void print(std::string_view text) {
 
 void complain(std::string_view message) { std::cerr << "ballast: " << message << '\n'; }
 
+int refuse_files(const std::vector<config::Problem>& problems) {
+  for (const config::Problem& problem : problems) std::cerr << to_string(problem) << '\n';
+  return exit_misuse;
+}
+
 std::optional<config::File> load_or_complain(const std::string& path) {
   auto file = config::load(path);
   if (file) return std::move(*file);
-  for (const config::Problem& problem : file.error()) std::cerr << to_string(problem) << '\n';
+  refuse_files(file.error());
   return std::nullopt;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ballast/config/model.hpp"
+#include "ballast/config/load.hpp"
 
 // Each command returns the program's exit status, or throws what ends it with `exit_failure`.
 
@@ -46,6 +46,9 @@ void print(std::string_view text);
 
 /// Prints a message on standard error, after the program's name.
 void complain(std::string_view message);
+
+/// Prints them on standard error, and returns `exit_misuse`.
+int refuse_files(const std::vector<config::Problem>& problems);
 
 /// Loads a file, or prints all its problems on standard error.
 [[nodiscard]] std::optional<config::File> load_or_complain(const std::string& path);

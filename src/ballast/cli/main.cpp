@@ -9,8 +9,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "ballast/cli/check.hpp"
 #include "ballast/cli/commands.hpp"
 #include "ballast/cli/detect.hpp"
+#include "ballast/cli/import.hpp"
 #include "ballast/cli/keys.hpp"
 #include "ballast/cli/lease.hpp"
 #include "ballast/cli/queue.hpp"
@@ -212,6 +214,41 @@ void add_detect(CLI::App& app, DetectOptions& options) {
   command->add_flag("--json", options.json, "Print JSON instead of a table");
 }
 
+void add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("check", "Validate files, and find anti-patterns in their call graph");
+  command->add_option("FILE", options.files, "One for each service")->required()->type_name("");
+  command->add_option("--target", options.target, "Propose budgets that answer within this time")
+      ->type_name("DURATION");
+  command
+      ->add_option("--picture", options.picture, "Also draw the graph, as .svg, .png or .pdf; needs Graphviz")
+      ->type_name("PATH");
+  command->add_flag("--json", options.json, "Print JSON instead of text");
+  command->add_flag("--dot", options.dot, "Print only the graph, in Graphviz's language")
+      ->excludes("--json", "--target");
+  command->footer("The exit status is 1 if there is a finding, and 2 if a file is invalid.");
+}
+
+void add_import(CLI::App& app, ImportOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("import", "Print the policies that match another library's settings");
+  command->add_option("LIBRARY", "Whose settings they are")
+      ->required()
+      ->type_name("")
+      ->check(CLI::IsMember({"resilience4j"}));
+  command->add_option("FILE", options.file, "Spring's YAML, such as application.yml")
+      ->required()
+      ->type_name("");
+  command
+      ->add_option("--profile", options.profiles,
+                   "A Spring profile to apply (default: those that the file activates)")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_flag("--json", options.json, "Print the file and the notes as JSON");
+  command->footer("Standard error says what was not carried over, and where the meaning differs.");
+}
+
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
   command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
@@ -249,6 +286,8 @@ int dispatch(std::vector<std::string> words) {
   LeaseOptions lease_options{.command = take_leased_command(words)};
   QueueOptions queue_options;
   DetectOptions detect_options;
+  CheckOptions check_options;
+  ImportOptions import_options;
   demo::Options demo_options;
   add_run(app, path);
   add_status(app, status_options);
@@ -257,6 +296,8 @@ int dispatch(std::vector<std::string> words) {
   add_lease(app, lease_options);
   add_queue(app, queue_options);
   add_detect(app, detect_options);
+  add_check(app, check_options);
+  add_import(app, import_options);
   add_demo(app, demo_options);
   app.add_subcommand("schema", "Print the JSON Schema of a configuration file, for editors");
 
@@ -283,6 +324,8 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
   if (app.got_subcommand("queue")) return dispatch_queue(*app.get_subcommand("queue"), queue_options);
   if (app.got_subcommand("detect")) return detect(detect_options);
+  if (app.got_subcommand("check")) return check(check_options);
+  if (app.got_subcommand("import")) return import_resilience4j(import_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
   if (app.got_subcommand("schema")) return print_schema();
   std::cerr << app.help();

@@ -26,7 +26,7 @@ Callees callees_of(const std::vector<Source>& sources, const Names& names) {
   for (const auto& [path, file] : sources) {
     auto& its = callees.emplace_back();
     for (const config::Dependency& dependency : file.dependencies) {
-      const auto named = names.find(dependency.service.empty() ? dependency.name : dependency.service);
+      const auto named = names.find(service_behind(dependency));
       const bool joins = named != names.end() && !is_behind_own_gateway(file, dependency.name);
       its.push_back(joins ? std::optional{named->second} : std::nullopt);
     }

@@ -52,6 +52,11 @@ struct Graph {
   [[nodiscard]] std::optional<std::size_t> find(std::string_view service) const;
 };
 
+/// The `service` that it names, or else its own name.
+[[nodiscard]] inline const std::string& service_behind(const config::Dependency& dependency) {
+  return dependency.service.empty() ? dependency.name : dependency.service;
+}
+
 using Joined = std::expected<Graph, std::vector<config::Problem>>;
 
 /// Fails if two files describe one service. Leaves out a file that has neither `inbound` nor a dependency.
