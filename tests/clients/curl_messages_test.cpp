@@ -1,5 +1,6 @@
 // What goes into a request, and what is made of its reply.
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "curl_support.hpp"
@@ -46,6 +47,18 @@ TEST(CurlMessages, InterimRepliesAndTrailersAreNotHeaders) {
   EXPECT_EQ(reply.header("Link") + reply.header("A") + reply.header("Late") + reply.body, "b c12");
 }
 
+TEST(CurlMessages, AHeadThatBreaksOffOrHasNoFinalStatusIsNoValue) {
+  for (const char* reply :
+       {"HTTP/1.1 200 OK\r\nA: b\r\n", "HTTP/1.1 200 OK\r\nContent-Le", "HTTP/1.1  500 Sorry\r\n\r\n",
+        "http/1.1 500 Sorry\r\n\r\n", "HTTP/1.1 101 Switching\r\n\r\n"}) {
+    const WebServer server{sends_raw(reply)};
+    const auto charged = client_of(server).call(charge);
+    EXPECT_TRUE(is_failure(charged.reason())) << reply;
+    EXPECT_EQ(charged.executed(), Executed::maybe) << reply;
+    EXPECT_EQ(server.requests().size(), 1) << reply;
+  }
+}
+
 TEST(CurlMessages, AMalformedRequestIsRefusedUnsent) {
   const WebServer server{in_turn({fine})};
   const auto client = client_of(server);
@@ -86,9 +99,28 @@ TEST(CurlMessages, AnAddressMayHaveAPathOrBeASocket) {
   std::filesystem::remove(path);
 }
 
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
+TEST(CurlMessages, TheEnvironmentNeitherSetsAProxyNorBypassesOne) {
+  const WebServer server{in_turn({fine})};
+  const WebServer proxy{in_turn({HttpResponse{.body = "proxied"}})};
+  const std::string url = "http://" + proxy.address();
+  ::setenv("http_proxy", url.c_str(), 1);
+  ::unsetenv("no_proxy");
+  ::unsetenv("NO_PROXY");
+  EXPECT_EQ(client_of(server).call({}).value().body, "12");
+  ::unsetenv("http_proxy");
+
+  const auto use_proxy = [&url](CURL* easy) { curl_easy_setopt(easy, CURLOPT_PROXY, url.c_str()); };
+  ::setenv("no_proxy", "*", 1);
+  EXPECT_EQ(client_of(server, {.configure = use_proxy}).call({}).value().body, "proxied");
+  ::unsetenv("no_proxy");
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 TEST(CurlMessages, TheContextTravelsUnlessToldNotTo) {
   const WebServer server{in_turn({fine})};
-  const HttpRequest request{.headers = {{"Baggage", "ballast=r2.p2,user=7"}, {"ballast-timeout", "999999"}}};
+  const HttpRequest request{
+      .headers = {{"Baggage", "ballast=r2.p2,ballast-key=ab,user=7"}, {"ballast-timeout", "999999"}}};
   const Context context{.deadline = Clock{}.now() + 30s, .retries = 0, .priority = Priority::sheddable};
   EXPECT_TRUE(client_of(server).call({.context = context}, request));
   EXPECT_TRUE(client_of(server, {.propagate = false}).call({.context = context}, request));
@@ -98,7 +130,8 @@ TEST(CurlMessages, TheContextTravelsUnlessToldNotTo) {
               testing::AllOf(testing::Gt(0), testing::Le(30'000)));
   EXPECT_EQ(value_of(told, "Ballast-Retries"), "0");
   EXPECT_EQ(value_of(told, "Ballast-Priority"), "sheddable");
-  EXPECT_THAT(value_of(told, "baggage").value(), testing::MatchesRegex("ballast=r0[.]t[0-9]+[.]p0,user=7"));
+  EXPECT_THAT(value_of(told, "baggage").value(),
+              testing::MatchesRegex("ballast=r0[.]t[0-9]+[.]p0,ballast-key=ab,user=7"));
   const HeaderList untold = server.requests().at(1).headers;
   EXPECT_EQ(value_of(untold, "baggage"), "user=7");
   EXPECT_FALSE(value_of(untold, "Ballast-Timeout"));

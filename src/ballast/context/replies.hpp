@@ -19,6 +19,9 @@ inline constexpr std::string_view key_field = "Idempotency-Key";
 inline constexpr std::string_view replayed_field = "Idempotent-Replayed";
 inline constexpr std::string_view pushback_field = "grpc-retry-pushback-ms";
 
+/// The member of the baggage in which the id of an inbound key passes through the service.
+inline constexpr std::string_view key_member = "ballast-key";
+
 /// The `Ballast-Reason` for a request whose key belongs to one that still runs.
 inline constexpr std::string_view key_in_progress = "key-in-progress";
 

@@ -76,7 +76,8 @@ void CurlDriver::collect() {
   while (const CURLMsg* message = curl_multi_info_read(means_.session.multi(), &waiting)) {
     auto* const leg = std::ranges::find_if(
         legs_, [message](const Leg& one) { return one.transfer && one.transfer->is(message->easy_handle); });
-    if (leg != legs_.end() && message->msg == CURLMSG_DONE) conclude(*leg, message->data.result);
+    if (leg != legs_.end() && message->msg == CURLMSG_DONE)
+      conclude(*leg, leg->transfer->checked(message->data.result));
   }
 }
 

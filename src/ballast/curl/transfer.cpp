@@ -41,7 +41,9 @@ void Transfer::set(CURLoption option, auto value) {
 
 Transfer::Transfer(CURLM* multi, const Order& order, const CurlOptions& options)
     : multi_{multi}, attempt_{order.attempt}, max_body_{options.max_body} {
-  set(CURLOPT_PROXY, "");  // or a variable of the environment would divert the calls
+  // Or a variable of the environment would divert the calls, to a proxy or past the one that is configured.
+  set(CURLOPT_PROXY, "");
+  set(CURLOPT_NOPROXY, "");
   if (options.configure) options.configure(easy_.get());
   set_connection(order);
   set_request(order);
@@ -131,7 +133,7 @@ bool Transfer::take_line(std::string_view line) {
     in_head_ = line.starts_with("HTTP/") && response_.status < 200;
     if (in_head_) {
       pop_member(line, ' ');
-      response_ = {.status = static_cast<unsigned>(whole_number(line.substr(0, 3)).value_or(0))};
+      response_ = {.status = static_cast<unsigned>(whole_number(trimmed(line).substr(0, 3)).value_or(0))};
     }
   } else if (line.empty()) {
     in_head_ = false;
@@ -148,6 +150,11 @@ bool Transfer::take_body(std::string_view piece) {
   too_large_ = piece.size() > max_body_ - response_.body.size();
   if (!too_large_) response_.body.append(piece);
   return !too_large_;
+}
+
+// libcurl is content with a head that breaks off, and takes a status line that it cannot read for a 200.
+CURLcode Transfer::checked(CURLcode code) const {
+  return code == CURLE_OK && (in_head_ || response_.status < 200) ? CURLE_WEIRD_SERVER_REPLY : code;
 }
 
 // The code alone would mislead: after a request was lost, it is that of the attempt to connect again.

@@ -36,7 +36,9 @@ class Transfer : Pinned {
   [[nodiscard]] bool has_sent() const { return has_sent_; }
   [[nodiscard]] HttpResponse& response() { return response_; }
 
-  /// Of a transfer that libcurl has ended with this error.
+  /// How it really ended, if libcurl says `code`.
+  [[nodiscard]] CURLcode checked(CURLcode code) const;
+  /// Of a transfer that has ended with this error.
   [[nodiscard]] Outcome outcome_of(CURLcode code) const;
   [[nodiscard]] CurlError error_of(CURLcode code) const;
 

@@ -11,11 +11,9 @@ namespace ballast::sidecar {
 using context::degraded_field;
 using context::executed_field;
 using context::key_field;
+using context::key_member;
 using context::reason_field;
 using context::replayed_field;
 inline constexpr std::string_view unguarded_field = "Ballast-Unguarded";
-
-/// The member of the baggage in which the id of an inbound key passes through the service.
-inline constexpr std::string_view key_member = "ballast-key";
 
 }  // namespace ballast::sidecar

@@ -45,7 +45,7 @@ HeaderList ClientDriver::headers_for(const Attempt& attempt, bool propagates) co
     return headers;
   }
   std::string others;
-  context::Facts{}.read_baggage(baggage, others);
+  context::Facts{}.read_baggage(baggage, others, context::key_member);
   if (!others.empty()) add(context::baggage_field, others);
   return headers;
 }
