@@ -78,6 +78,20 @@ TEST(GrpcMessages, AServerReadsTheContextThatAClientWrites) {
   EXPECT_EQ(trusted.deadline, never);
 }
 
+TEST(GrpcMessages, ATimeoutOfCenturiesDoesNotWrapRound) {
+  struct Arrival : grpc::ServerContextBase {
+    Arrival(gpr_timespec deadline, grpc_metadata_array none) : ServerContextBase{deadline, &none} {}
+  };
+  const auto deadline_in = [](std::int64_t hours) {
+    const gpr_timespec span = gpr_time_from_hours(hours, GPR_TIMESPAN);
+    return context_of(Arrival{gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC), span), {}}).deadline;
+  };
+  for (std::int64_t hours = 2'500'000; hours < 100'000'000; hours *= 2)
+    EXPECT_GT(deadline_in(hours), Clock{}.now() + 24h) << hours;
+  const Instant passed = deadline_in(-1);
+  EXPECT_LE(passed, Clock{}.now());
+}
+
 TEST(GrpcMessages, MetadataThatWouldAbortTheProcessIsRefusedUnsent) {
   const InventoryServer server{in_stock};
   const auto client = client_of(server);
@@ -99,6 +113,10 @@ TEST(GrpcMessages, ABadSetUpIsRefused) {
   EXPECT_THROW(client_with(Policy{patient({})}), std::invalid_argument);
   EXPECT_THROW(InventoryClient(policy, nullptr), std::invalid_argument);
   EXPECT_THROW(client_with(Policy{patient({"https://" + dead.address()})}), std::invalid_argument);
+
+  PolicySettings tied = patient({dead.address(), "unix:" + testing::TempDir() + "caf\xC3\xA9"});
+  tied.hedge = {.tied = true};
+  EXPECT_THROW(client_with(Policy{tied}), std::invalid_argument);
 }
 
 }  // namespace

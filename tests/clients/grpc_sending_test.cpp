@@ -149,6 +149,16 @@ TEST(GrpcSending, DestroyingAClientCancelsItsCallsAndThoseThatTheyStart) {
   EXPECT_THAT(reasons, testing::ElementsAre(Reason::cancelled, Reason::cancelled));
 }
 
+TEST(GrpcSending, ABlockedCallOutlivesItsClient) {
+  const InventoryServer server{InventoryServer::hang};
+  auto client = std::make_unique<InventoryClient>(Policy{patient({server.address()})},
+                                                  grpc::InsecureChannelCredentials());
+  auto blocked = std::async(std::launch::async, [&used = *client] { return used.call<reserve>(item); });
+  await([&] { return server.running() == 1; });
+  client.reset();
+  EXPECT_THAT(blocked.get().error().message(), testing::StartsWith("inventory: cancelled"));
+}
+
 TEST(GrpcSending, AHandlerMayDestroyItsClient) {
   const InventoryServer server{in_stock};
   std::optional<InventoryClient> client{std::in_place, Policy{patient({server.address()})},

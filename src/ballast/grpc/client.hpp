@@ -37,6 +37,7 @@ class GrpcClient : Pinned {
     if (poller_.runs_this_thread())
       throw std::logic_error{"a handler cannot wait for its own GrpcClient; use async_call there"};
     using Last = detail::Reply<detail::ResponseOf<method>>;
+    const auto policy = channels_->policy.state();  // the client may be destroyed while this waits
     std::promise<std::pair<Ending, Last>> promise;
     auto future = promise.get_future();
     begin<method>(terms, std::move(request), detail::has_fallback<std::remove_reference_t<F>>,
@@ -44,7 +45,7 @@ class GrpcClient : Pinned {
                     kept.set_value({ending, std::move(last)});
                   });
     auto [ending, last] = future.get();
-    return detail::conclude(*channels_->policy.state(), terms.safety, ending, last, fallback);
+    return detail::conclude(*policy, terms.safety, ending, last, fallback);
   }
 
   /// The same for a write.

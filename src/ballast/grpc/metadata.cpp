@@ -22,7 +22,13 @@ std::string key_for(std::string name) {
   return name;
 }
 
-bool is_printable(char letter) { return letter >= ' ' && letter <= '~'; }
+/// gRPC's own `deadline()` overflows on the longest timeouts, which can put them in the past.
+Duration time_until(gpr_timespec deadline) {
+  const gpr_timespec left = gpr_convert_clock_type(deadline, GPR_TIMESPAN);
+  if (left.tv_sec < 0) return Duration::zero();
+  const std::chrono::seconds whole{left.tv_sec};
+  return whole < std::chrono::floor<std::chrono::seconds>(forever) ? whole + Duration{left.tv_nsec} : forever;
+}
 
 }  // namespace
 
@@ -30,17 +36,14 @@ Context context_of(const grpc::ServerContextBase& call, Caller caller) {
   const HeaderList metadata = listed(call.client_metadata());
   Context context =
       Context::read([&](std::string_view name) { return value_of(metadata, name).value_or(""); }, caller);
-  if (const auto deadline = call.deadline(); deadline != std::chrono::system_clock::time_point::max()) {
-    const Instant stated = after(Clock{}.now(), deadline - std::chrono::system_clock::now());
-    context.deadline = std::min(context.deadline, stated);
-  }
+  context.deadline = std::min(context.deadline, after(Clock{}.now(), time_until(call.raw_deadline())));
   return context;
 }
 
 Header baggage_of(const grpc::ServerContextBase& call) {
   std::string value = value_of(listed(call.client_metadata()), context::baggage_field).value_or("");
   // A caller must not be able to make the calls below malformed.
-  if (!std::ranges::all_of(value, is_printable)) value.clear();
+  if (!detail::is_printable(value)) value.clear();
   return {std::string{context::baggage_field}, std::move(value)};
 }
 
@@ -52,7 +55,7 @@ std::optional<std::string> flaw_in_metadata(const HeaderList& metadata) {
     if (key.empty() || key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos)
       return "a key of the metadata has more than letters, digits, hyphens, underscores and dots";
     if (key == "grpc-timeout") return "grpc-timeout follows from the deadline; leave it out of the metadata";
-    if (!key.ends_with("-bin") && !std::ranges::all_of(value, is_printable)) {
+    if (!key.ends_with("-bin") && !is_printable(value)) {
       return "the metadata " + key +
              " is not printable ASCII; only a key that ends in -bin takes other bytes";
     }

@@ -1,5 +1,7 @@
 #include "ballast/library/client/headers.hpp"
 
+#include <algorithm>
+
 #include <strings.h>
 
 namespace ballast {
@@ -14,6 +16,10 @@ std::optional<std::string> value_of(const HeaderList& headers, std::string_view 
     if (header.is(name)) joined = joined ? std::move(*joined) + ", " + header.value : header.value;
   }
   return joined;
+}
+
+bool detail::is_printable(std::string_view text) {
+  return std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
 }
 
 }  // namespace ballast

@@ -25,4 +25,10 @@ using HeaderList = std::vector<Header>;
 /// Ignores the case of `name`. The values of a repeated header are joined with commas.
 [[nodiscard]] std::optional<std::string> value_of(const HeaderList& headers, std::string_view name);
 
+namespace detail {
+
+/// Whether it is all printable ASCII, which a header of any protocol can hold.
+[[nodiscard]] bool is_printable(std::string_view text);
+
+}  // namespace detail
 }  // namespace ballast
