@@ -13,6 +13,7 @@ option(BALLAST_DEVELOP "Build the tests and examples, with warnings as errors" O
 option(BALLAST_BENCHMARKS "Build the benchmarks" OFF)
 
 include(GNUInstallDirs)
+include(cmake/embed.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src/ballast/core)
@@ -40,6 +41,8 @@ if(BALLAST_ONCE OR BALLAST_PROGRAM)
 endif()
 include(cmake/install.cmake)
 if(BALLAST_PROGRAM)
+  include(cmake/embed_files.cmake)
+  add_subdirectory(src/ballast/web)
   add_subdirectory(src/ballast/net)
   add_subdirectory(src/ballast/http)
   add_subdirectory(src/ballast/process)

@@ -16,11 +16,13 @@ ballast_layer(sidecar
     admin/order.cpp
     admin/order_taker.cpp
     admin/port.cpp
+    admin/recent.cpp
     admin/reply.cpp
     admin/snapshot.cpp
     admin/status.cpp
     admin/switchboard.cpp
     crew.cpp
+    decisions.cpp
     dependency.cpp
     entrance.cpp
     fallback/copy.cpp
@@ -92,6 +94,6 @@ ballast_layer(sidecar
     supervise/supervision.cpp
     worker.cpp
   USES ballast::config ballast::context ballast::durable ballast::http ballast::members ballast::process
-  HIDES Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::prometheus spdlog::spdlog)
+  HIDES ballast::web Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::prometheus spdlog::spdlog)
 target_compile_definitions(ballast_sidecar PUBLIC BALLAST_VERSION="${PROJECT_VERSION}")
 ballast_optimise_whole(ballast_sidecar)

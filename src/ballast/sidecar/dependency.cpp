@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ballast/config/text.hpp"
+#include "ballast/sidecar/decisions.hpp"
 #include "ballast/sidecar/hops/callers.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/path.hpp"
@@ -56,8 +57,12 @@ Dependency::Dependency(config::Dependency config, Endpoints targets, bool inboun
       route.pipeline.take_over(found->second->pipeline, now);
   };
 
+  const auto listener = [&decisions = commons.decisions](const Event& event) {
+    log_event(event);
+    decisions.hear(event);
+  };
   Route& unmatched = routes_.emplace_back(config::Route{.rules = config_.rules},
-                                          policy_of(config_.rules, config_.name), log_event);
+                                          policy_of(config_.rules, config_.name), listener);
   take_over(unmatched);
   for (config::Route route : config_.routes) {
     PolicySettings policy = policy_of(route.rules, config_.name + " " + route.match);

@@ -17,6 +17,7 @@
 
 namespace ballast::sidecar {
 
+class Decisions;
 class Durables;
 
 /// One set of rules, and the live state of the calls that follow them.
@@ -50,6 +51,7 @@ struct Route {
 /// What all dependencies share, and which outlives them. Either pointer may be null.
 struct Commons {
   std::string_view service;
+  Decisions& decisions;
   Tickets* tickets = nullptr;
   Durables* durables = nullptr;
 };

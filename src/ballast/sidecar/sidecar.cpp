@@ -105,7 +105,10 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
     if (membership_) membership_->follow(plan);
   }
 
-  const Commons commons{.service = plan->file.service, .tickets = &tickets_, .durables = durables_.get()};
+  const Commons commons{.service = plan->file.service,
+                        .decisions = decisions_,
+                        .tickets = &tickets_,
+                        .durables = durables_.get()};
   const Services services = membership_ ? membership_->services() : Services{};
   overview_.generation = std::make_shared<const Generation>(std::move(plan), names_, services, commons,
                                                             earlier.get(), loop_.read_clock());

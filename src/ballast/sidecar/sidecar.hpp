@@ -47,6 +47,7 @@ class Sidecar : Pinned {
   FileWatch watch_{loop_, on_file_change_};
   Names names_{loop_, on_endpoints_change_};
 
+  Decisions decisions_;
   Tickets tickets_;
   std::unique_ptr<Durables> durables_;
   std::unique_ptr<AccessLog> access_log_;
@@ -54,7 +55,8 @@ class Sidecar : Pinned {
   bool failed_ = false;
   admin::Switchboard switchboard_{loop_};
   HealthChecks health_checks_{loop_};
-  admin::Overview overview_{.switchboard = switchboard_, .health_checks = health_checks_};
+  admin::Overview overview_{
+      .switchboard = switchboard_, .health_checks = health_checks_, .decisions = decisions_};
   std::optional<Membership> membership_;
   std::optional<admin::Port> probe_;
   std::optional<admin::Port> admin_;

@@ -2,6 +2,7 @@
 
 #include "ballast/sidecar/access_log.hpp"
 #include "ballast/sidecar/admin/switchboard.hpp"
+#include "ballast/sidecar/decisions.hpp"
 #include "ballast/sidecar/health/health_checks.hpp"
 #include "ballast/sidecar/once/durables.hpp"
 #include "ballast/sidecar/setup/generation.hpp"
@@ -28,6 +29,7 @@ struct Overview {
   std::shared_ptr<const Generation> generation{};
   Switchboard& switchboard;
   const HealthChecks& health_checks;
+  Decisions& decisions;
   /// Null if there is none.
   const AccessLog* access_log = nullptr;
   /// Null if the file names no store.

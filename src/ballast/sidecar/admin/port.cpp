@@ -7,20 +7,14 @@
 
 #include "ballast/sidecar/admin/metrics.hpp"
 #include "ballast/sidecar/admin/order_taker.hpp"
+#include "ballast/sidecar/admin/recent.hpp"
 #include "ballast/sidecar/admin/status.hpp"
 #include "ballast/sidecar/members/membership.hpp"
 
 namespace ballast::sidecar::admin {
 namespace {
 
-Reply index(const Overview& overview, Instant /*now*/) {
-  return {.body = "Ballast, for " + overview.file().service +
-                  "\n\n"
-                  "/ready         200 while serving, and 503 once stopping or while a child is not ready\n"
-                  "/metrics       Metrics for Prometheus\n"
-                  "/api/status    The live state of every dependency, as JSON\n"
-                  "/api/switches  The breakers and fallbacks that are forced; POST forces one\n"};
-}
+Reply dashboard(const Overview& /*overview*/, Instant /*now*/) { return file_reply("/dashboard/index.html"); }
 
 Reply ready(const Overview& overview, Instant /*now*/) {
   if (overview.membership != nullptr && overview.membership->is_joining())
@@ -37,6 +31,10 @@ Reply status(const Overview& overview, Instant now) {
   return {.type = json_type, .body = status_json(overview, now)};
 }
 
+Reply decisions(const Overview& overview, Instant now) {
+  return {.type = json_type, .body = decisions_json(overview, now)};
+}
+
 Reply switches(const Overview& overview, Instant now) {
   return {.type = json_type, .body = switches_json(overview, now)};
 }
@@ -45,37 +43,38 @@ enum class Audience : std::uint8_t { operators, anyone };
 
 struct Page {
   std::string_view path;
-  Reply (*render)(const Overview&, Instant);
+  /// Null for a folder of built-in files.
+  Reply (*render)(const Overview&, Instant) = nullptr;
   Audience audience = Audience::operators;
   bool takes_orders = false;
 };
 
 constexpr std::array pages{
-    Page{.path = "/", .render = index},
+    Page{.path = "/", .render = dashboard},
+    Page{.path = "/dashboard/"},
     Page{.path = "/ready", .render = ready, .audience = Audience::anyone},
     Page{.path = "/metrics", .render = metrics, .audience = Audience::anyone},
     Page{.path = "/api/status", .render = status},
+    Page{.path = "/api/decisions", .render = decisions},
     Page{.path = "/api/switches", .render = switches, .takes_orders = true},
 };
 
 /// Nothing if the request is an order that may be taken.
 std::optional<Reply> reply_to(const http::Head& request, const std::optional<Guard>& guard,
                               const Overview& overview, Instant now) {
-  const auto* page = std::ranges::find(pages, request.path(), &Page::path);
-  if (page == pages.end() || (page->audience == Audience::operators && !guard)) {
-    return Reply{.status = 404, .body = "There is no such page.\n"};
-  }
+  const auto* page = std::ranges::find_if(pages, [path = request.path()](const Page& one) {
+    return one.render != nullptr ? path == one.path : path.starts_with(one.path);
+  });
+  if (page == pages.end() || (page->audience == Audience::operators && !guard)) return no_such_page();
   if (page->takes_orders && request.method == "POST") {
     const auto rejection = guard->vet_change(request);
     return rejection ? std::optional{error_reply(*rejection)} : std::nullopt;
   }
-  if (request.method != "GET" && request.method != "HEAD") {
-    return Reply{.status = 405,
-                 .body = "This page does not take that method.\n",
-                 .allow = page->takes_orders ? "GET, HEAD, POST" : "GET, HEAD"};
-  }
+  if (request.method != "GET" && request.method != "HEAD")
+    return wrong_method(page->takes_orders ? "GET, HEAD, POST" : "GET, HEAD");
   const auto rejection = page->audience == Audience::operators ? guard->vet_reading(request) : std::nullopt;
-  return rejection ? error_reply(*rejection) : page->render(overview, now);
+  if (rejection) return error_reply(*rejection);
+  return page->render != nullptr ? page->render(overview, now) : file_reply(request.path());
 }
 
 }  // namespace

@@ -20,6 +20,12 @@ struct Reply {
 /// A JSON object whose `error` says why.
 [[nodiscard]] Reply error_reply(const http::Rejection& rejection);
 
+[[nodiscard]] Reply no_such_page();
+/// `allow` lists the methods to use instead.
+[[nodiscard]] Reply wrong_method(std::string_view allow);
+/// One of the files that are built into the program, or else a 404.
+[[nodiscard]] Reply file_reply(std::string_view path);
+
 void send_reply(http::ServerStream& stream, const Reply& reply);
 
 }  // namespace ballast::sidecar::admin

@@ -63,12 +63,29 @@ json::object would_refuse(const Counts& counts) {
   return object;
 }
 
+/// The settings that give the figures their meaning.
+json::value describe(const config::Rules& rules) {
+  constexpr auto fallback_names = std::to_array<std::string_view>({"static", "stale", "dependency", "queue"});
+  static_assert(fallback_names.size() == std::variant_size_v<config::Fallback>);
+  json::array fallbacks;
+  for (const config::Fallback& fallback : rules.fallback)
+    fallbacks.emplace_back(fallback_names.at(fallback.index()));
+  const PolicySettings& policy = rules.policy;
+  const std::optional<Rate> rate = policy.rate_limit.enabled ? policy.rate_limit.rate : std::nullopt;
+  return {{"calls_per_second", rate ? describe(rate->calls / in_seconds(rate->per)) : nullptr},
+          {"rate_is_per_tenant", policy.rate_limit.is_per_tenant()},
+          {"timeout_seconds", policy.timeout == forever ? nullptr : describe(policy.timeout)},
+          {"attempts", policy.retry.enabled ? policy.retry.attempts : 1},
+          {"fallback", std::move(fallbacks)}};
+}
+
 json::value describe(const Dependency& dependency, const Route& route, const Metrics& metrics) {
   const Counts& counts = metrics.counts;
   const auto typical =
       metrics.typical_latency > Duration::zero() ? std::optional{metrics.typical_latency} : std::nullopt;
   return {{"name", route_name(dependency, route)},
           {"match", route.config.match},
+          {"settings", describe(route.config.rules)},
           {"calls", by_name(reason_names, counts.calls)},
           {"fallbacks", counts.fallbacks},
           {"fallback_active_seconds", in_seconds(metrics.fallback.active_for)},
