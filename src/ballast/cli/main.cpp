@@ -251,9 +251,16 @@ void add_import(CLI::App& app, ImportOptions& options) {
 
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
-  command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
-  command->add_option("--seconds", options.scene_seconds, "How long each scene lasts")->capture_default_str();
-  command->add_flag("--json", options.json, "Print only the figures, as JSON");
+  CLI::Option* scenes =
+      command->add_option("SCENE", options.scenes, "The scenes to play (default: all)")->type_name("");
+  CLI::Option* seconds = command->add_option("--seconds", options.scene_seconds, "How long each scene lasts")
+                             ->capture_default_str();
+  command->add_flag("--json", options.json, "Print only the figures, or the addresses served, as JSON");
+  CLI::Option* serve =
+      command->add_flag("--serve", options.serve, "Keep an order service running, with a page that breaks it")
+          ->excludes(scenes, seconds);
+  command->add_flag("--no-load", options.no_load, "Start it with its load switched off")->needs(serve);
+  command->add_flag("--free-ports", options.free_ports, "Move it to ports that are free")->needs(serve);
   command->footer(fmt::format("Scenes: {}", fmt::join(demo::scene_names(), ", ")));
 }
 

@@ -13,6 +13,15 @@ ballast_layer(demo
     play.cpp
     sample_service.cpp
     scene.cpp
+    scene_sidecar.cpp
+    serve/control_page.cpp
+    serve/directions.cpp
+    serve/layout.cpp
+    serve/order_service.cpp
+    serve/serve.cpp
+    serve/shoppers.cpp
+    serve/supplier.cpp
     side.cpp
     sidecar_process.cpp
-  HIDES ballast::core ballast::http Boost::json fmt::fmt)
+  HIDES ballast::core ballast::http ballast::sidecar Boost::json fmt::fmt)
+ballast_embed_files(ballast_demo order_files ${PROJECT_SOURCE_DIR}/examples/orders *.yaml)

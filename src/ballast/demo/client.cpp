@@ -29,6 +29,12 @@ void Client::Call::attempt() {
   });
 }
 
+Ending ending_of(const http::Fetch::Result& reply) {
+  if (!reply) return Ending::failed;
+  if (!reply->head->value_of("Ballast-Degraded").empty()) return Ending::degraded;
+  return reply->head->status == 200 ? Ending::succeeded : Ending::failed;
+}
+
 http::Fetch::Request stock_request(std::string_view baggage) {
   http::Fetch::Request request{.target = "/stock"};
   if (!baggage.empty()) request.fields.emplace_back("baggage", baggage);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ballast/core/random.hpp"
+#include "ballast/demo/figures.hpp"
 #include "ballast/http/fetch.hpp"
 
 namespace ballast::demo {
@@ -42,6 +43,8 @@ class Client : Pinned {
   Random random_{1};
   std::size_t turn_ = 0;
 };
+
+[[nodiscard]] Ending ending_of(const http::Fetch::Result& reply);
 
 [[nodiscard]] http::Fetch::Request stock_request(std::string_view baggage = {});
 [[nodiscard]] http::Fetch::Request payment(std::size_t number);

@@ -9,6 +9,7 @@
 #include "ballast/demo/json.hpp"
 #include "ballast/demo/narrator.hpp"
 #include "ballast/demo/play.hpp"
+#include "ballast/demo/serve/serve.hpp"
 
 namespace ballast::demo {
 namespace {
@@ -74,7 +75,11 @@ int run(const Options& options) {
   }
   const Duration length = scaled(std::chrono::seconds{1}, options.scene_seconds);
   try {
-    (options.json ? play_quietly : play_aloud)(*programme, length);
+    if (options.serve) {
+      serve(options);
+    } else {
+      (options.json ? play_quietly : play_aloud)(*programme, length);
+    }
   } catch (const std::exception& error) {
     if (!options.json) clear_progress();
     fmt::print(stderr, "ballast: {}\n", error.what());

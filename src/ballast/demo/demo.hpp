@@ -14,6 +14,13 @@ struct Options {
 
   /// How long each scene sends requests.
   double scene_seconds = 5;
+
+  /// Keeps the order service running instead. With `json`, its addresses are printed as one line.
+  bool serve = false;
+  /// The order service starts with its load switched off.
+  bool no_load = false;
+  /// The order service takes any free ports, and not those that its files name.
+  bool free_ports = false;
 };
 
 /// In the order in which they are played.

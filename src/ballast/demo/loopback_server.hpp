@@ -7,11 +7,11 @@
 
 namespace ballast::demo {
 
-/// Serves HTTP on a free loopback port.
+/// Serves HTTP on a loopback port, by default a free one.
 class LoopbackServer : Pinned {
  public:
-  LoopbackServer(net::Loop& loop, http::Service& service)
-      : LoopbackServer{loop, service, std::move(net::listen_on(loopback, 0).front())} {}
+  LoopbackServer(net::Loop& loop, http::Service& service, std::uint16_t port = 0)
+      : LoopbackServer{loop, service, std::move(net::listen_on(loopback, port).front())} {}
 
   [[nodiscard]] std::uint16_t port() const { return port_; }
 

@@ -1,15 +1,6 @@
 #include "ballast/demo/side.hpp"
 
 namespace ballast::demo {
-namespace {
-
-Ending ending_of(const http::Fetch::Result& reply) {
-  if (!reply) return Ending::failed;
-  if (!reply->head->value_of("Ballast-Degraded").empty()) return Ending::degraded;
-  return reply->head->status == 200 ? Ending::succeeded : Ending::failed;
-}
-
-}  // namespace
 
 Side::Side(net::Loop& loop, const Scene& scene, const Timetable& timetable, Kind kind)
     : loop_{loop}, scene_{scene}, service_{loop, scene.replicas, timetable} {
@@ -20,7 +11,7 @@ Side::Side(net::Loop& loop, const Scene& scene, const Timetable& timetable, Kind
     Client& client = clients_.emplace_back(loop, below, attempts, scene.lost_receipts.value_or(0));
     if (hop < scene.hops) below = {middles_.emplace_back(loop, client).port()};
   }
-  for (SidecarProcess& sidecar : sidecars_) sidecar.wait_until_listening();
+  for (SceneSidecar& sidecar : sidecars_) sidecar.wait_until_listening();
 }
 
 void Side::call(Instant due) {
@@ -34,7 +25,7 @@ void Side::call(Instant due) {
 }
 
 void Side::check_alive() {
-  for (SidecarProcess& sidecar : sidecars_) sidecar.check_alive();
+  for (SceneSidecar& sidecar : sidecars_) sidecar.check_alive();
 }
 
 }  // namespace ballast::demo

@@ -7,7 +7,7 @@
 #include "ballast/demo/figures.hpp"
 #include "ballast/demo/middle_service.hpp"
 #include "ballast/demo/sample_service.hpp"
-#include "ballast/demo/sidecar_process.hpp"
+#include "ballast/demo/scene_sidecar.hpp"
 
 namespace ballast::demo {
 
@@ -35,7 +35,7 @@ class Side : Pinned {
   const Scene& scene_;
   SampleService service_;
   // From the bottom up:
-  std::list<SidecarProcess> sidecars_;
+  std::list<SceneSidecar> sidecars_;
   std::list<Client> clients_;
   std::list<MiddleService> middles_;
 

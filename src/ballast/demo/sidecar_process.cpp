@@ -8,11 +8,12 @@
 #include <system_error>
 #include <thread>
 
-#include <boost/json/serialize.hpp>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+
+#include "ballast/demo/loopback.hpp"
 
 namespace ballast::demo {
 namespace {
@@ -20,23 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto longest_start = 20s;
-
-std::string configuration(std::uint16_t port, std::span<const std::uint16_t> endpoints,
-                          std::span<const std::string_view> policy) {
-  std::string text = fmt::format(R"(service: demo
-admin: off
-threads: 1
-dependencies:
-  inventory:
-    listen: {}
-    endpoints:
-)",
-                                 loopback_address(port));
-  for (const std::uint16_t endpoint : endpoints)
-    text += fmt::format("      - {}\n", loopback_address(endpoint));
-  for (const std::string_view line : policy) text += fmt::format("    {}\n", line);
-  return text;
-}
 
 net::Descriptor nameless_file(std::string_view content) {
   net::Descriptor file{::memfd_create("ballast-demo", MFD_CLOEXEC)};
@@ -46,7 +30,7 @@ net::Descriptor nameless_file(std::string_view content) {
   return file;
 }
 
-pid_t start(const net::Descriptor& file, const net::Descriptor& log) {
+pid_t start(const std::string& path, const net::Descriptor& input, const net::Descriptor& log) {
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0) throw std::system_error{errno, std::generic_category(), "cannot start the sidecar"};
@@ -54,25 +38,19 @@ pid_t start(const net::Descriptor& file, const net::Descriptor& log) {
 
   // The parent may have died before the request took effect.
   if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent) {
-    ::dup2(file.number(), STDIN_FILENO);
+    ::setsid();  // so that Ctrl-C reaches only the demo, which would otherwise find its sidecar dead
+    ::dup2(input.number(), STDIN_FILENO);
     ::dup2(log.number(), STDOUT_FILENO);
     ::dup2(log.number(), STDERR_FILENO);
-    ::execl("/proc/self/exe", "ballast", "run", "/proc/self/fd/0", nullptr);
+    ::execl("/proc/self/exe", "ballast", "run", path.c_str(), nullptr);
   }
   ::_exit(1);
 }
 
 }  // namespace
 
-SidecarProcess::SidecarProcess(std::span<const std::uint16_t> endpoints, const Scene& scene)
-    : log_{nameless_file("")} {
-  std::string file = configuration(port(), endpoints, scene.policy);
-  if (scene.lost_receipts) {
-    const std::string store = "sqlite:" + (store_folder_.emplace().path() / "keys.db").string();
-    file += "store: " + boost::json::serialize(boost::json::string_view{store}) + "\n";
-  }
-  child_ = start(nameless_file(file), log_);
-}
+SidecarProcess::SidecarProcess(const std::string& path, std::string_view input)
+    : log_{nameless_file("")}, child_{start(path, nameless_file(input), log_)} {}
 
 SidecarProcess::~SidecarProcess() {
   if (child_ == 0) return;
@@ -80,14 +58,13 @@ SidecarProcess::~SidecarProcess() {
   ::waitpid(child_, nullptr, 0);
 }
 
-void SidecarProcess::wait_until_listening() {
+void SidecarProcess::wait_until_listening(std::uint16_t port) {
   const auto limit = std::chrono::steady_clock::now() + longest_start;
-  while (!port_.has_listener()) {
+  while (!has_listener(port)) {
     check_alive();
     if (std::chrono::steady_clock::now() > limit) fail("did not start listening");
     std::this_thread::sleep_for(5ms);
   }
-  store_folder_.reset();
 }
 
 void SidecarProcess::check_alive() {
