@@ -28,9 +28,10 @@ json::object described(const Finding& finding) {
   object["name"] = name_of(finding.kind);
   object["reason"] = finding.reason;
   object["mend"] = finding.mend;
-  if (finding.waiver != nullptr)
+  if (finding.waiver != nullptr) {
     object["waiver"] =
         json::object{{"line", finding.waiver->line}, {"reason", text_or_null(finding.waiver->reason)}};
+  }
   return object;
 }
 

@@ -100,9 +100,10 @@ class BudgetTree {
   void add_routes(const Hop& hop, const std::string& indent) {
     const Level& first = hop.levels.front();
     for (const Level& level : hop.levels) {
-      if (level.timeout() != first.timeout() || attempts_of(level) != attempts_of(first))
+      if (level.timeout() != first.timeout() || attempts_of(level) != attempts_of(first)) {
         rows_.push_back(
             {indent + visible(level.match), duration_text(level.timeout()), "", attempts_of(level)});
+      }
     }
   }
 
@@ -114,9 +115,10 @@ class BudgetTree {
 
 std::string paths_table(const Amplification& amplification) {
   std::vector<Row> rows{{"WORST-CASE AMPLIFICATION", "PROPAGATED", "UNPROPAGATED", "BUDGETED"}};
-  for (const auto& [hops, worst, budgeted] : amplification.paths)
+  for (const auto& [hops, worst, budgeted] : amplification.paths) {
     rows.push_back(
         {path_text(hops), times(worst.with_propagation), times(worst.without_propagation), times(budgeted)});
+  }
   const bool is_whole = static_cast<double>(amplification.paths.size()) >= amplification.path_count;
   return tabulate(rows, 1) +
          (is_whole ? "" : fmt::format("These are the worst of {:.6g} paths.\n", amplification.path_count));

@@ -19,9 +19,10 @@ int import_resilience4j(const ImportOptions& options) {
   const std::string file = config::visible(options.file);
   if (options.json) {
     boost::json::array notes;
-    for (const auto& [line, kind, message] : imported->notes)
+    for (const auto& [line, kind, message] : imported->notes) {
       notes.emplace_back(
           boost::json::object{{"file", file}, {"line", line}, {"kind", name_of(kind)}, {"message", message}});
+    }
     print(boost::json::serialize(boost::json::object{{"yaml", imported->yaml}, {"notes", std::move(notes)}}) +
           "\n");
     return exit_fine;

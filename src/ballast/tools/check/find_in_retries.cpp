@@ -1,6 +1,7 @@
 // Retries that can become a storm, and retries that will not be made.
 
 #include <map>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -52,9 +53,9 @@ Retrier retrier_at(const Hop& hop, const Level& level) {
 /// For each junction, one that follows it.
 std::vector<Retrier> retriers_below(const System& system) {
   std::vector<Retrier> below(system.junctions.size());
-  for (auto hop = system.hops.rbegin(); hop != system.hops.rend(); ++hop) {
-    for (const Level& level : hop->levels) below[hop->from].consider(retrier_at(*hop, level));
-    if (hop->to) below[hop->from].consider(below[*hop->to]);
+  for (const Hop& hop : std::views::reverse(system.hops)) {
+    for (const Level& level : hop.levels) below[hop.from].consider(retrier_at(hop, level));
+    if (hop.to) below[hop.from].consider(below[*hop.to]);
   }
   return below;
 }

@@ -1,15 +1,15 @@
 #include "ballast/tools/check/findings.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace ballast::tools::check {
 
 const config::Waiver* waiver_of(Kind kind, const config::Rules& rules) {
-  const auto found =
-      std::find_if(rules.waivers.rbegin(), rules.waivers.rend(),
-                   [&](const config::Waiver& waiver) { return waiver.finding == name_of(kind); });
-  return found == rules.waivers.rend() ? nullptr : &*found;
+  const auto inside_out = std::views::reverse(rules.waivers);
+  const auto found = std::ranges::find(inside_out, name_of(kind), &config::Waiver::finding);
+  return found == inside_out.end() ? nullptr : &*found;
 }
 
 void Findings::add(const Hop& hop, const Level& level, Finding finding) {

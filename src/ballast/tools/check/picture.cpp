@@ -83,9 +83,10 @@ class Painter {
   /// The node of a dependency that no file describes.
   std::string stranger(std::string_view name) {
     const auto [known, fresh] = strangers_.emplace(name, fmt::format("x{}", strangers_.size()));
-    if (fresh)
+    if (fresh) {
       body_ += fmt::format("  {} [label=<{}>, fillcolor=white, color=\"{}\"];\n", known->second,
                            as_label(name), faint);
+    }
     return known->second;
   }
 

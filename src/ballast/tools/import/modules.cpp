@@ -28,9 +28,10 @@ void add_setting(Block& block, const Property& property, const Properties& prope
                                              shown(property.text)));
     return;
   }
-  if (*text != property.text)
+  if (*text != property.text) {
     notes.differs(property.line,
                   fmt::format("{} is taken as {}, whatever the environment says", shown(key), shown(*text)));
+  }
   if (!text->empty()) block.settings[relaxed(key)] = {.key = key, .text = *text, .line = property.line};
 }
 
@@ -127,9 +128,10 @@ Modules modules_in(const Properties& properties, Notes& notes) {
 void note_leftovers(const Module& module, Notes& notes) {
   for (const Blocks* blocks : {&module.instances, &module.configs}) {
     for (const auto& [name, block] : *blocks) {
-      if (!block.is_used && blocks == &module.configs)
+      if (!block.is_used && blocks == &module.configs) {
         notes.dropped(block.line,
                       fmt::format("no instance builds on the {} config {}", module.name, shown(name)));
+      }
       for (const auto& [key, setting] : block.settings) {
         if (block.is_used && !setting.is_used) note_leftover(key, setting, notes);
       }

@@ -108,15 +108,17 @@ std::vector<Properties> read_properties(std::string_view text, Notes& notes) {
   std::size_t room = most_properties;
   for (const config::ValuePtr& root :
        config::read_foreign_documents(without_maven_marks(text), notes.problems)) {
-    if (root->form != Form::mapping)
+    if (root->form != Form::mapping) {
       notes.problems.add(root->line,
                          "this is not Spring's YAML, which has `key: value` pairs; a .properties file must "
                          "be converted first");
+    }
     flatten(*root, "", room, documents.emplace_back());
   }
-  if (room == 0)
+  if (room == 0) {
     notes.problems.add(1,
                        "the file has " + std::to_string(most_properties) + " properties or more; split it");
+  }
   return documents;
 }
 

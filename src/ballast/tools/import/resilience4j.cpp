@@ -92,25 +92,30 @@ PolicySettings policy_for(const std::string& name, int line, Modules& modules, N
     carry_thread_pool(*pool, policy);
   }
 
-  if (policy.retry.enabled && policy.breaker.enabled && is_inside_retry(modules.breaker, usual_breaker_order))
+  if (policy.retry.enabled && policy.breaker.enabled &&
+      is_inside_retry(modules.breaker, usual_breaker_order)) {
     notes.always_differs(line,
                          "the breaker sees one result for each call, where Resilience4j retries outside it "
                          "and counts each attempt");
-  if (policy.retry.enabled && (policy.rate_limit.rate || policy.bulkhead != BulkheadSettings{}))
+  }
+  if (policy.retry.enabled && (policy.rate_limit.rate || policy.bulkhead != BulkheadSettings{})) {
     notes.always_differs(line,
                          "a call passes the rate limit once and keeps its bulkhead permit through all its "
                          "attempts, where Resilience4j asks for each attempt");
+  }
   note_absent_modules(modules, name, notes);
   return policy;
 }
 
 void settle(PolicySettings& policy, int line, const Names& names, Notes& notes) {
-  if (const auto name = config::parse_name(policy.name); !name)
+  if (const auto name = config::parse_name(policy.name); !name) {
     notes.problems.add(line,
                        "an instance cannot be named " + config::shown(policy.name) + ": " + name.error());
-  for (const auto& [key, message] : flaws_in(policy))
+  }
+  for (const auto& [key, message] : flaws_in(policy)) {
     notes.problems.add(line, fmt::format("{} would get a `{}` that cannot work: it {}",
                                          config::shown(policy.name), key, message));
+  }
   if (policy.name != "inbound") return;
   while (std::ranges::count(names, policy.name, &Names::value_type::second) > 0) policy.name += "-calls";
   notes.differs(
@@ -120,9 +125,10 @@ void settle(PolicySettings& policy, int line, const Names& names, Notes& notes) 
 std::string service_in(const Properties& properties, Notes& notes) {
   const Property* const named = properties.find("spring.application.name");
   const auto name = config::parse_name(named != nullptr ? properties.resolved(named->text).value_or("") : "");
-  if (!name)
+  if (!name) {
     notes.differs(named != nullptr ? named->line : 1,
                   "the file gives no `spring.application.name`, so the service is named `application`");
+  }
   return name.value_or("application");
 }
 

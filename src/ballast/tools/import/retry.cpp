@@ -63,9 +63,10 @@ void carry_retry(const Instance& instance, PolicySettings& policy) {
   if (shaped) carry_pauses(*shaped, retry);
   for (const std::string_view key : shaping_keys) {
     const Setting* const setting = instance.find({key});
-    if (setting != nullptr && (!shaped || setting != shaped->find({key})))
+    if (setting != nullptr && (!shaped || setting != shaped->find({key}))) {
       notes.dropped(setting->line, config::shown(setting->key) +
                                        " does nothing in Resilience4j without a `waitDuration` beside it");
+    }
   }
   if (!retry.enabled) return;
 
@@ -78,10 +79,11 @@ void carry_retry(const Instance& instance, PolicySettings& policy) {
   notes.always_differs(instance.line(),
                        "retries have a budget, and share one allowance with the other hops of a chain; "
                        "Resilience4j has neither");
-  if (retry.jitter == Jitter::none)
+  if (retry.jitter == Jitter::none) {
     notes.always_differs(instance.line(),
                          "`jitter: none` keeps Resilience4j's fixed pauses, which `ballast check` reports; "
                          "remove it to spread them");
+  }
 }
 
 void carry_time_limiter(const Instance* limiter, bool is_inside_retry, PolicySettings& policy) {

@@ -48,9 +48,10 @@ Pairs pairs_of(const RateLimitSettings& limit) {
 
 Pairs pairs_of(const BreakerSettings& breaker) {
   Pairs pairs{{"failure_rate", percentage_text(breaker.failure_rate)}};
-  if (breaker.slow_call)
+  if (breaker.slow_call) {
     pairs.insert(pairs.end(), {{"slow_call", duration_text(*breaker.slow_call)},
                                {"slow_rate", percentage_text(breaker.slow_rate)}});
+  }
   const int* const calls = std::get_if<int>(&breaker.window);
   pairs.insert(pairs.end(), {{"min_calls", std::to_string(breaker.min_calls)},
                              {"window", calls != nullptr ? std::to_string(*calls)
