@@ -18,7 +18,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "grpc": {"core", "context", "library"},
     "config": {"core", "context/methods.hpp"},
     "yaml": {"core", "library", "config"},
-    "sql": {"core/time.hpp", "core/pinned.hpp"},
+    "sql": {"core/time.hpp", "core/pinned.hpp", "core/text.hpp"},
     "durable": {"core", "sql"},
     "once": {"core", "library", "sql", "durable"},
     "net": {"core/time.hpp", "core/pinned.hpp"},

@@ -7,9 +7,11 @@ import stat
 
 import pytest
 from harness import answer, assert_made_by_ballast, eventually, free_address, reply, section
+from harness.backend import Listener
 from harness.payments import HOLD, LOOPBACK, SQLITE, assert_ran, assert_replayed, begin_paying, guard, keys_command
 from harness.payments import open_till, pay, pay_until_decided, shop
 from servers import Postgres
+from test_reload import hosts  # noqa: F401
 
 OPEN = {"on_store_failure": "open"}
 
@@ -93,6 +95,26 @@ def test_the_password_comes_from_the_environment_and_is_shown_nowhere(rig, postg
         shown = [*pages, got.body.decode(), sidecar.stderr, command.stderr, rig.ballast("status", sidecar.path).stdout]
         assert not any("hunter2" in text for text in shown)
     assert "authentication failed" in sidecar.stderr and b"cashier" not in got.body
+
+
+def test_hosts_that_refuse_or_stay_silent_are_passed_over(rig, postgres):
+    silent, url = rig.listener(), rig.enter_context(postgres.temporary_database())
+    url = url.replace("@127.0.0.1", f"@{free_address()},{silent.address},localhost")
+    done = rig.ballast("lease", "run", "job", "--store", f"{url}?connect_timeout=1", "--", "true")
+    assert done.returncode == 0 and silent.called_within(0), done
+    for limit, said in ("1", "did not answer in time"), ("soon", "whole number of seconds"):
+        done = rig.ballast("lease", "show", "job", "--store", f"postgres://{silent.address}/d?connect_timeout={limit}")
+        assert done.returncode == 1 and said in done.stderr
+
+
+def test_a_silent_address_of_a_name_is_passed_over(rig, postgres, hosts):  # noqa: F811
+    path, launcher = hosts
+    silent = rig.enter_context(contextlib.closing(Listener("::1", postgres.port)))  # which resolvers put first
+    path.write_text("::1 store.test\n127.0.0.1 store.test\n")
+    url = rig.enter_context(postgres.temporary_database()).replace("127.0.0.1", "store.test")
+    sidecar = rig.sidecar(launcher, store=f"{url}?connect_timeout=1", inbound=section(open_till(rig), idempotency=True))
+    assert_ran(pay_until_decided(sidecar), 1)
+    assert silent.called_within(0)
 
 
 def test_a_password_in_a_url_is_refused_without_being_repeated(rig):

@@ -89,6 +89,19 @@ def test_what_expires_in_a_store(rig, store, step):
     assert_ran(pay(sidecar["tokens"], None, {"Ballast-Token": token}), 1)
 
 
+def test_the_limit_on_connecting_to_postgresql(rig, step):
+    clock, server = WallClock(rig.folder), rig.listener()
+    store = f"postgres://{server.address}/d?sslmode=prefer&gssencmode=disable&connect_timeout=2"
+    rig.enter_context(Leases(rig.folder, store, **clock.environment)).run()
+    peer = server.accept()
+    peer.read(8)  # the request for TLS
+    clock.step(step)
+    peer.send(b"N")  # declines it, and so has the client wait anew
+    assert b"database" in peer.socket.recv(1000)
+    assert peer.silent_for(0.3)
+    peer.read_to_close()
+
+
 def test_a_date_in_retry_after_counts_from_the_date_of_its_reply(rig, step):
     dates = {name: email.utils.formatdate(int(time.time()) + ahead, usegmt=True)
              for name, ahead in [("Date", 0), ("Retry-After", 1)]}

@@ -6,6 +6,7 @@ ballast_layer(sql USES ballast::core HIDES ${CMAKE_DL_LIBS} SQLite::SQLite3 SOUR
   host_clock.cpp
   location.cpp
   postgres.cpp
+  postgres_link.cpp
   postgres_values.cpp
   sqlite.cpp
   writer_lock.cpp)

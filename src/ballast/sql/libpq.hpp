@@ -10,7 +10,9 @@ inline constexpr const char* libpq = "libpq.so.5";
 
 // NOLINTBEGIN(readability-identifier-naming): libpq's names
 BALLAST_ON_DEMAND(libpq, PQclear);
-BALLAST_ON_DEMAND(libpq, PQconnectdbParams);
+BALLAST_ON_DEMAND(libpq, PQconnectPoll);
+BALLAST_ON_DEMAND(libpq, PQconnectStartParams);
+BALLAST_ON_DEMAND(libpq, PQconninfo);
 BALLAST_ON_DEMAND(libpq, PQconninfoFree);
 BALLAST_ON_DEMAND(libpq, PQconninfoParse);
 BALLAST_ON_DEMAND(libpq, PQconsumeInput);
@@ -24,11 +26,14 @@ BALLAST_ON_DEMAND(libpq, PQgetResult);
 BALLAST_ON_DEMAND(libpq, PQgetisnull);
 BALLAST_ON_DEMAND(libpq, PQgetlength);
 BALLAST_ON_DEMAND(libpq, PQgetvalue);
+BALLAST_ON_DEMAND(libpq, PQhost);
+BALLAST_ON_DEMAND(libpq, PQhostaddr);
 BALLAST_ON_DEMAND(libpq, PQisBusy);
 BALLAST_ON_DEMAND(libpq, PQnfields);
 BALLAST_ON_DEMAND(libpq, PQntuples);
 BALLAST_ON_DEMAND(libpq, PQpipelineStatus);
 BALLAST_ON_DEMAND(libpq, PQpipelineSync);
+BALLAST_ON_DEMAND(libpq, PQport);
 BALLAST_ON_DEMAND(libpq, PQresultErrorField);
 BALLAST_ON_DEMAND(libpq, PQresultStatus);
 BALLAST_ON_DEMAND(libpq, PQsendPrepare);

@@ -1,11 +1,10 @@
-#include <array>
-#include <cerrno>
 #include <map>
 #include <utility>
 
 #include <poll.h>
 
 #include "ballast/sql/drivers.hpp"
+#include "ballast/sql/postgres_link.hpp"
 #include "ballast/sql/postgres_values.hpp"
 #include "ballast/sql/wording.hpp"
 
@@ -13,17 +12,7 @@ namespace ballast::sql {
 namespace postgres {
 namespace {
 
-struct Free {
-  void operator()(PGconn* connection) const { PQfinish(connection); }
-  void operator()(PGresult* result) const { PQclear(result); }
-  void operator()(PQconninfoOption* options) const { PQconninfoFree(options); }
-};
-
 using Result = std::unique_ptr<PGresult, Free>;
-
-std::string first_line(std::string_view message) {
-  return std::string{message.substr(0, message.find('\n'))};
-}
 
 Error::Kind kind_of(std::string_view state) {
   if (state.starts_with("40")) return Error::Kind::conflict;
@@ -37,15 +26,8 @@ class Driver final : public Connection {
  public:
   explicit Driver(PGconn* borrowed) : connection_{borrowed} {}
 
-  Driver(const std::string& url, Duration patience) : patience_{patience} {
-    const std::string seconds = std::to_string(std::chrono::ceil<std::chrono::seconds>(patience).count());
-    // What the URL says comes last, and so overrides the rest.
-    const std::array<const char*, 5> names{"connect_timeout", "fallback_application_name",
-                                           "target_session_attrs", "dbname"};
-    const std::array<const char*, 5> values{seconds.c_str(), "ballast", "read-write", url.c_str()};
-    owned_.reset(connection_ = PQconnectdbParams(names.data(), values.data(), 1));
-    if (PQstatus(connection_) != CONNECTION_OK)
-      throw Error{Error::Kind::failed, first_line(PQerrorMessage(connection_))};
+  Driver(const std::string& url, Duration patience)
+      : owned_{connect(url, patience)}, connection_{owned_.get()}, patience_{patience} {
     PQsetNoticeReceiver(connection_, [](void* /*unused*/, const PGresult* /*notice*/) {}, nullptr);
     PQsetnonblocking(connection_, 1);
 
@@ -185,32 +167,27 @@ class Driver final : public Connection {
   }
 
   void wait_for(short events, Instant deadline) {
-    const Duration left = between(std::chrono::steady_clock::now(), deadline);
-    pollfd socket{.fd = PQsocket(connection_), .events = events, .revents = 0};
-    if (socket.fd < 0) throw broken();
-    const int limit = left == forever ? -1 : static_cast<int>(in_milliseconds(left)) + 1;
-    if (::poll(&socket, 1, limit) == 0) throw Error{Error::Kind::failed, "the server did not answer in time"};
+    if (PQsocket(connection_) < 0) throw broken();
+    if (!wait_on(connection_, events, deadline)) throw no_answer();
     if (PQconsumeInput(connection_) == 0) throw broken();
   }
 
-  [[nodiscard]] Error broken() const {
-    return {Error::Kind::disconnected, first_line(PQerrorMessage(connection_))};
-  }
+  [[nodiscard]] Error broken() const { return {Error::Kind::disconnected, complaint_of(connection_)}; }
 
-  PGconn* connection_ = nullptr;
-  std::unique_ptr<PGconn, Free> owned_;
+  Link owned_;
+  PGconn* connection_;
   Duration patience_ = forever;
   bool begin_is_due_ = false;
   std::map<std::pair<std::string, std::vector<Oid>>, std::string> prepared_;
 };
 
 /// Null if it is malformed. libpq's message is not used, because it quotes the URL.
-std::unique_ptr<PQconninfoOption, Free> options_of(const std::string& url) {
+Options options_of(const std::string& url) {
   // libpq would take the rest of such a password for the host or the database, and then show it.
   const std::string_view user =
       std::string_view{url}.substr(0, url.rfind('@') + 1).substr(url.contains('@') ? url.find("//") + 2 : 0);
   if (user.contains(':') && user.find_first_of("/?@") + 1 < user.size()) return nullptr;
-  return std::unique_ptr<PQconninfoOption, Free>{PQconninfoParse(url.c_str(), nullptr)};
+  return Options{PQconninfoParse(url.c_str(), nullptr)};
 }
 
 }  // namespace
@@ -228,11 +205,8 @@ std::unique_ptr<Connection> open_postgres(const std::string& url, Duration patie
 std::string shown_postgres(const std::string& url) {
   const auto options = postgres::options_of(url);
   const auto part = [&](std::string_view before, std::string_view name) {
-    for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr;
-         ++option) {
-      if (option->keyword == name && option->val != nullptr) return std::string{before} + option->val;
-    }
-    return std::string{};
+    const std::string value = postgres::option_in(options, name);
+    return value.empty() ? value : std::string{before} + value;
   };
   return "postgres://" + part("", "host") + part(":", "port") + part("/", "dbname");
 }
