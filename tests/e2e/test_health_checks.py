@@ -122,6 +122,14 @@ def test_checks_use_the_endpoints_tls(rig, pki, way):
     assert good is None and expired.startswith("TLS failed: ") and "expired" in expired
 
 
+def test_a_plain_port_is_checked_beside_an_endpoint_that_speaks_http2_over_tls(rig):
+    check = {**READY, "port": Replica(rig, readiness=418).address.port}
+    sidecar = rig.proxy(f"https://{free_address()}", protocol="http2", health_check={**check, "plain": True})
+    assert verdicts(sidecar) == ["it answered 418"]
+    guessed = {"service": "orders", "inbound": section(free_address(), health_check={**check, "tls": False})}
+    assert "`plain: true`" in rig.ballast("run", rig.write(guessed)).stderr
+
+
 def test_checks_use_the_endpoints_protocol_and_socket(rig, tmp_path_factory):
     server = rig.listener()
     sidecar = rig.proxy(server, protocol="http2", health_check={**READY, "interval": "1h"})

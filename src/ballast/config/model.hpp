@@ -109,6 +109,8 @@ struct Probe {
   Address address{};
   /// Whether the certificate at a secure `address` is checked.
   bool verify = true;
+  /// For a `health_check`: without TLS and not over HTTP/2, however the endpoints are called.
+  bool plain = false;
   /// For HTTP. It may have a query.
   std::string path = "/";
   /// For gRPC. Empty for the whole server.

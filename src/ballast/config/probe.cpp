@@ -151,6 +151,7 @@ Table<Probe> health_check_keys() {
           {"tcp", way_key("switch", Way::tcp, apply_true), "Only connects."},
           {"grpc", way_key("name", Way::grpc, apply_service), "Asks gRPC health about a service, or all."},
           {"port", compound("count", read_probe_port), "The port to check, in place of each endpoint's."},
+          {"plain", on_or_off(), &Probe::plain, "Checks without the endpoints' TLS and `protocol`."},
       }}
       .plus(common_probe_keys(Place::health_check));
 }

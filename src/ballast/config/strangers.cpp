@@ -71,6 +71,7 @@ struct Guess {
 };
 
 constexpr auto guesses = std::to_array<Guess>({
+    {.key = "tls", .sibling = "plain", .advice = "to check without the endpoints' TLS, write `plain: true`"},
     {.key = "observe", .sibling = "mode", .advice = "write `mode: observe`"},
     {.key = "bulkhead.adaptive", .sibling = "limit", .advice = "write `limit: adaptive`"},
     {.key = "rate_limit", .sibling = "rate", .advice = "write `rate:` here, as in {rate: 500/s}"},

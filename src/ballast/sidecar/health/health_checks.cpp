@@ -36,6 +36,10 @@ Terms terms_for(const Dependency& dependency, std::size_t endpoint) {
       .target = dependency.targets()[endpoint],
       .protocol = config.protocol == config::Protocol::http2 ? http::Protocol::http2 : http::Protocol::http1};
   if (terms.probe.address.port != 0) terms.target.port = terms.probe.address.port;
+  if (terms.probe.plain) {
+    terms.target.tls = nullptr;
+    terms.protocol = http::Protocol::http1;
+  }
   if (!config.host.name.empty() && !terms.probe.has_header("host"))
     terms.probe.headers.emplace_back("Host", config.host.name);
   return terms;
