@@ -214,6 +214,14 @@ TEST(Balancer, ChecksAreOverlookedWhenTheLastEndpointThatPassesThemFailsItsCalls
   EXPECT_EQ(group.ejected(), 0);
 }
 
+TEST(Balancer, AnEjectedEndpointThatStillFailsWinsNoTrafficWhenItsLastPeerGoesDown) {
+  Group group{2};
+  group.replicas[0].reason = Reason::failed;
+  group.serve_until_first_is_ejected();
+  group.check(1, false);
+  EXPECT_LT(group.serve(5000)[0], 50);
+}
+
 TEST(Balancer, AnEndpointThatIsNotReadyGetsNoCallsWhateverItsChecksSay) {
   Group group{2};
   group.balancer.note_readiness(0, false, group.now);

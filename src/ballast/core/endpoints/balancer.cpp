@@ -28,6 +28,10 @@ Rank rank_for(const Health& health, Visits::Kind visit, Instant now, double roll
   return roll < health.weight(now) ? Rank::fresh : Rank::returning;
 }
 
+bool is_serving(const Health& health, Instant now) {
+  return !health.is_ejected(now) && !health.checks().is_down() && !health.is_unready();
+}
+
 /// Smaller differences are noise, and acting on them would starve healthy endpoints.
 bool clearly_slower(Duration one, Duration other) {
   return other > Duration::zero() && one / 2 > other + std::chrono::milliseconds{1};
@@ -120,7 +124,10 @@ void Balancer::record(Lease::Use use, Reason reason, Duration took, Instant now)
     Endpoint& endpoint = endpoints_[use.endpoint];
     --endpoint.in_flight;
     if (is_failure(reason)) ++endpoint.failures;
-    if (endpoint.health.is_ejected(now)) return;  // a late result changes nothing
+    // A late result changes nothing. But once the others are out too, it gets calls again, and they must
+    // count.
+    const auto serves = [now](const Endpoint& other) { return is_serving(other.health, now); };
+    if (endpoint.health.is_ejected(now) && std::ranges::any_of(endpoints_, serves)) return;
     endpoint.health.observe(reason, took, use.trial, now);
     if (!is_failure(reason) || !endpoint.health.is_failing() ||
         !eject_if_worse_than_peers(use.endpoint, now)) {
@@ -139,7 +146,7 @@ bool Balancer::eject_if_worse_than_peers(std::uint32_t endpoint, Instant now) {
   double serving = 0;
   double failure_rates = 0;
   each_peer([&](const Health& peer) {
-    if (peer.is_ejected(now) || peer.checks().is_down() || peer.is_unready()) return;
+    if (!is_serving(peer, now)) return;
     ++serving;
     failure_rates += peer.failure_rate();
   });
