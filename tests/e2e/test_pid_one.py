@@ -75,6 +75,22 @@ def test_a_child_inherits_only_what_it_should(rig):
     assert eventually(lambda: "DB_SECRET" in sidecar.stderr) and "hunter2" not in sidecar.stderr
 
 
+@pytest.mark.parametrize("coordinator, secrets", [
+    ("postgres://u:${FIRST}@HOST/d?sslpassword=${SECOND}", {"FIRST": "hunter2", "SECOND": "k3y", "PGPASSWORD": "x"}),
+    ("${URL}", {"URL": "Postgres://u:hunter2@HOST/d "}),
+    ("etcd://HOST", {"BALLAST_ETCD_USER": "u", "BALLAST_ETCD_PASSWORD": "hunter2"}),
+    (None, {"BALLAST_GOSSIP_KEY": "hunter2-" * 6}),
+], ids=["passwords", "url", "etcd", "gossip"])
+def test_a_child_inherits_no_secret_of_membership(rig, coordinator, secrets):
+    host = str(free_address())
+    members = {"coordinator": coordinator.replace("HOST", host)} if coordinator else {"gossip": host}
+    launcher = ["env", "KEPT=yes", *(f"{name}={value.replace('HOST', host)}" for name, value in secrets.items())]
+    sidecar = supervising(rig, shell("app", f"env >draft; mv draft inherited; {IDLE}"), launcher=launcher,
+                          members=members, inbound=section(rig.backend()))
+    names = {word.partition("=")[0] for word in eventually(lambda: words_in(rig.folder / "inherited"))}
+    assert "KEPT" in names and not names & secrets.keys() and "hunter2" not in sidecar.stderr
+
+
 @contextlib.contextmanager
 def as_pid_1(rig, **keys):
     """Gives a sidecar that is the first process of a namespace of its own, and its id outside that."""

@@ -9,20 +9,33 @@
 namespace ballast::sidecar {
 namespace {
 
-/// Whether `${NAME}` could have put the password into `url`, alone or with what surrounds it.
+/// Whether `${NAME}` could have put a password into `url`, alone or with what surrounds it.
 bool supplies_password(std::string_view value, std::string_view url) {
-  const std::optional<std::size_t> start = config::password_start(url);
-  if (!start || value.empty()) return false;
-  const std::size_t end = std::min(url.find_first_of("@&", *start), url.size());
-  const std::size_t place = url.rfind(value, *start);
-  return place != std::string_view::npos && place + value.size() >= end;
+  // A location has lost the blanks around it, and its scheme's capitals.
+  value = config::trimmed(value);
+  if (const std::size_t slashes = value.find("://"); slashes != std::string_view::npos)
+    value.remove_prefix(slashes);
+  if (value.empty()) return false;
+  // There may be several, as with `sslpassword`.
+  for (std::size_t end = 0; const auto offset = config::password_start(url.substr(end));) {
+    const std::size_t start = end + *offset;
+    end = std::min(url.find_first_of("@&", start), url.size());
+    const std::size_t place = url.rfind(value, start);
+    if (place != std::string_view::npos && place + value.size() >= end) return true;
+  }
+  return false;
+}
+
+/// etcd's credentials, like the key of gossip, are only ever in variables that start with BALLAST_.
+bool is_secret_of(std::string_view location, std::string_view name, std::string_view value) {
+  return location.starts_with("postgres") && (name == "PGPASSWORD" || supplies_password(value, location));
 }
 
 bool is_own_secret(std::string_view name, std::string_view value, const config::File& file) {
   // The token is for whatever runs under `ballast lease run`.
   if (name.starts_with("BALLAST_")) return name != "BALLAST_FENCING_TOKEN";
-  if (!file.store || file.store->starts_with("sqlite:")) return false;
-  return name == "PGPASSWORD" || supplies_password(value, *file.store);
+  return is_secret_of(file.store.value_or(""), name, value) ||
+         is_secret_of(file.members.coordinator, name, value);
 }
 
 }  // namespace
