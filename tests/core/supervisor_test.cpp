@@ -112,6 +112,18 @@ TEST(Supervisor, RunsATransientSiblingAgainButNotATemporaryOne) {
   Tree temporary{three_children(Strategy::one_for_all, Restart::temporary)};
   temporary.drive();
   EXPECT_EQ(temporary.end("a"), "-c-b+a+c");
+  EXPECT_FALSE(temporary.supervisor.has_failed());
+}
+
+TEST(Supervisor, CountsACondemnedTemporaryChildAsFailedHoweverItEnds) {
+  Tree tree{three_children(Strategy::one_for_one, Restart::temporary)};
+  tree.drive();
+  tree.slow = {"b"};
+  tree.supervisor.condemn(tree.id("b"));
+  EXPECT_EQ(tree.drive(), "-b");
+  EXPECT_EQ(tree.end("b", Supervisor::End::clean), "");
+  EXPECT_TRUE(tree.supervisor.has_failed());
+  EXPECT_FALSE(tree.supervisor.has_given_up());
 }
 
 TEST(Supervisor, EscalatesAChildThatAlwaysEndsAtOnceEvenIfItsGapsOutlastTheWindow) {

@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import threading
+import time
 
 import pytest
 from harness import PATIENCE, answer, eventually, free_address, section
@@ -48,7 +49,9 @@ def test_a_child_that_always_fails_is_escalated_to_the_root(rig):
     ({"command": ["./absent"]}, 1, "could not be run: No such file"),
     ({"command": ["sleep", "60"], "startup": {"exec": ["sleep", "60"], "timeout": "50ms", "failures": 1}}, 1,
      "startup probe failed"),
-], ids=["finished", "failed", "gave-up", "absent", "never-starts"])
+    (shell("job", f"trap 'exit 0' TERM; touch up; {IDLE}", restart="temporary",
+           liveness={"exec": ["test", "!", "-e", "up"], **QUICKLY}), 1, "job: exited with status 0"),
+], ids=["finished", "failed", "gave-up", "absent", "never-starts", "condemned"])
 def test_a_lone_supervisor_ends_with_its_children(rig, keys, status, said):
     done = run_to_the_end(rig, {"name": "job", **keys}, max_restarts=0)
     assert done.returncode == status and said in done.stderr, done
@@ -101,6 +104,20 @@ def test_failed_readiness_only_takes_traffic_away_and_failed_liveness_restarts(r
     (rig.folder / "a.alive").touch()
     assert running(sidecar, "a", restarts=1) != first
     assert "a: the liveness probe failed: it answered 503" in sidecar.stderr
+
+
+def test_a_pause_of_ballast_fails_no_probe_that_runs_a_command(rig):
+    hangs_once = ["sh", "-c", "echo . >>probes; if mkdir once; then sleep 60; fi"]
+    sidecar = supervising(rig, shell("app", liveness={"exec": hangs_once, "interval": "1s", "timeout": "2s",
+                                                      "failures": 1}))
+    eventually(lambda: words_in(rig.folder / "probes"))
+    first = running(sidecar, "app")
+    sidecar.pause()
+    time.sleep(2.4)
+    sidecar.resume()
+    eventually(lambda: len(words_in(rig.folder / "probes")) > 1)
+    assert children_of(sidecar)["app"]["pid"] == first
+    eventually(lambda: "a probe is not counted" in sidecar.stderr)
 
 
 def test_ready_waits_for_the_service_and_never_for_a_dependency(rig):

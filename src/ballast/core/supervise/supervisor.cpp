@@ -52,7 +52,8 @@ void Supervisor::ended(Id worker, End end, Instant now) {
 
   Fate& fate = fates_[worker];
   const bool recalled = std::exchange(fate.recalled, false);
-  const bool failed = std::exchange(fate.failed, false) || end == End::failed;
+  const bool failed = std::exchange(fate.failed, false) || (end == End::failed && !recalled);
+  lost_a_child_ |= failed && node.restart == Restart::temporary;
   Node& parent = nodes_[node.parent];
   if (parent.state == ChildState::stopping) return;
   if (node.restart == Restart::temporary || (node.restart == Restart::transient && !failed && !recalled)) {

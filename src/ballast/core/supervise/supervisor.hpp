@@ -93,6 +93,8 @@ class Supervisor {
   /// No worker is alive, and none will be started again.
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool has_given_up() const { return fates_[root].failed; }
+  /// It has given up, or a temporary child has failed. One that was only told to stop has not.
+  [[nodiscard]] bool has_failed() const { return has_given_up() || lost_a_child_; }
 
  private:
   /// What is decided for a node, and has yet to happen.
@@ -116,6 +118,7 @@ class Supervisor {
   std::vector<Fate> fates_;
   std::deque<Action> actions_;
   Instant next_wake_ = never;
+  bool lost_a_child_ = false;
 };
 
 }  // namespace ballast

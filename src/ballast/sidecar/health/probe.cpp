@@ -41,6 +41,11 @@ Probe::Result short_of_descriptors() {
 }  // namespace
 }  // namespace probing
 
+Probe::Result Probe::Result::overdue(Instant deadline, Instant now, std::string why) {
+  if (between(deadline, now) <= probing::held_up) return probing::failed(std::move(why));
+  return {.verdict = Verdict::unknown, .why = "this process was held up during the check"};
+}
+
 Probe::Probe(net::Loop& loop, const config::Probe& config)
     : Probe{loop, config, probing::target_of(config), http::Protocol::http1} {}
 
@@ -113,9 +118,8 @@ Probe::Result Probe::judge(const http::Fetch::Result& reply) const {
 }
 
 Probe::Result Probe::timed_out() const {
-  if (between(deadline_, loop_.now()) > probing::held_up)
-    return {.verdict = Result::Verdict::unknown, .why = "this process was held up during the check"};
-  return probing::failed(fmt::format("no answer came within {:g}s", in_seconds(config_.timeout)));
+  return Result::overdue(deadline_, loop_.now(),
+                         fmt::format("no answer came within {:g}s", in_seconds(config_.timeout)));
 }
 
 void Probe::finish(Result result) {

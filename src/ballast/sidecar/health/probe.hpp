@@ -29,6 +29,9 @@ class Probe final : net::Watcher, Pinned {
     Verdict verdict = Verdict::passed;
     /// Unless it passed, such as "it answered 503". It holds no text of the target's, or of the request's.
     std::string why{};
+
+    /// Of a check whose time has run out: a failure, unless this process slept through the deadline.
+    [[nodiscard]] static Result overdue(Instant deadline, Instant now, std::string why);
   };
 
   /// Runs from the loop, and never from `check`. It may destroy the probe, or start the next check.

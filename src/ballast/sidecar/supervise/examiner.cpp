@@ -37,7 +37,7 @@ void Examiner::cancel() {
 void Examiner::follow_command() {
   using Verdict = Probe::Result::Verdict;
   const std::optional<process::Ending> ending = command_->ending();
-  if (!ending) return timer_.set(after(nursery_.loop.now(), timeout_));
+  if (!ending) return timer_.set(deadline_ = after(nursery_.loop.now(), timeout_));
   if (ending->is_clean()) return finish({});
   const int error = ending->error;
   const bool is_our_want = error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE;
@@ -49,8 +49,8 @@ void Examiner::time_out() {
   using Verdict = Probe::Result::Verdict;
   if (command_->id() == 0)
     return finish({.verdict = Verdict::unknown, .why = "its command was never launched"});
-  finish({.verdict = Verdict::failed,
-          .why = fmt::format("its command did not end within {:g}s", in_seconds(timeout_))});
+  finish(Probe::Result::overdue(deadline_, nursery_.loop.now(),
+                                fmt::format("its command did not end within {:g}s", in_seconds(timeout_))));
 }
 
 void Examiner::finish(Probe::Result result) {

@@ -27,6 +27,7 @@ class Examiner : Pinned {
   process::Charge charge_;
   std::optional<Probe> probe_;
   Probe::OnDone on_done_;
+  Instant deadline_;
   net::Callback on_change_{[this] { follow_command(); }};
   net::Callback on_timeout_{[this] { time_out(); }};
   net::Timer timer_{nursery_.loop, on_timeout_};

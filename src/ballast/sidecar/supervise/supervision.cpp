@@ -85,9 +85,7 @@ void Supervision::take_news(Supervisor::Id id, Child& child) {
   if (!ending) return;
   supervisor_.ended(id, ending->is_clean() ? Supervisor::End::clean : Supervisor::End::failed,
                     nursery_.loop.now());
-  if (!supervisor_.has_finished(id)) return;
-  log_info(child.config().name + ": has finished, and is not restarted");
-  lost_a_child_ |= !ending->is_clean();
+  if (supervisor_.has_finished(id)) log_info(child.config().name + ": has finished, and is not restarted");
 }
 
 void Supervision::perform(const Supervisor::Action& action) {
@@ -99,7 +97,6 @@ void Supervision::perform(const Supervisor::Action& action) {
     case Kind::restart_planned:
       return log_info(fmt::format("{}: restarting in {}", node.name, as_in_a_file(action.gap)));
     case Kind::gave_up:
-      lost_a_child_ |= node.restart == Restart::temporary;
       return log_warning(fmt::format("{}: giving up, since its children need more than {} restarts within {}",
                                      node.name, node.rules.max_restarts, as_in_a_file(node.rules.within)));
   }

@@ -40,8 +40,7 @@ class Supervision final : net::Watcher, Pinned {
   /// No child is left, and none will be started.
   [[nodiscard]] bool is_over() const { return is_over_; }
   [[nodiscard]] bool has_given_up() const { return supervisor_.has_given_up(); }
-  /// It has given up, or a temporary child has failed.
-  [[nodiscard]] bool has_failed() const { return has_given_up() || lost_a_child_; }
+  [[nodiscard]] bool has_failed() const { return supervisor_.has_failed(); }
   /// All that the children may take to stop, one after another.
   [[nodiscard]] Duration grace() const;
   /// In the order of the file.
@@ -69,7 +68,6 @@ class Supervision final : net::Watcher, Pinned {
   Posts posts_;
   std::list<Forwarder> forwarders_;
   net::Timer timer_;
-  bool lost_a_child_ = false;
   bool is_over_ = false;
 };
 
