@@ -61,8 +61,7 @@ constexpr auto migrations = std::to_array<std::string_view>({R"(
     became {bytes} NOT NULL, request {bytes} NOT NULL, created BIGINT NOT NULL, expires BIGINT NOT NULL);
   CREATE INDEX ballast_changes_in_order ON ballast_changes (subject, number);
   CREATE INDEX ballast_changes_by_expiry ON ballast_changes (expires);
-)",
-                                                             R"(
+
   CREATE TABLE ballast_members (
     service {bytes} NOT NULL, endpoint {bytes} NOT NULL, zone {bytes} NOT NULL, owner BIGINT NOT NULL,
     ttl BIGINT NOT NULL, renewed BIGINT NOT NULL, PRIMARY KEY (service, endpoint));
