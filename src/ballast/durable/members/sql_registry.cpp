@@ -13,6 +13,21 @@ void delete_abandoned(sql::Connection& connection) {
       {sql::in_milliseconds(std::chrono::hours{24})});
 }
 
+void write_row(sql::Connection& connection, const Registration& registration, std::int64_t owner,
+               Duration ttl) {
+  connection.run(
+      "INSERT INTO ballast_members (service, endpoint, zone, owner, ttl, renewed)"
+      " VALUES ($1, $2, $3, $4, $5, {now}) ON CONFLICT (service, endpoint) DO UPDATE"
+      " SET zone = excluded.zone, owner = excluded.owner, ttl = excluded.ttl, renewed = excluded.renewed",
+      {sql::Bytes{registration.service}, sql::Bytes{registration.endpoint}, sql::Bytes{registration.zone},
+       owner, sql::in_milliseconds(ttl)});
+}
+
+bool may_register(sql::Connection& connection) {
+  return connection.dialect() == sql::Dialect::sqlite ||
+         !connection.run("SELECT 1 WHERE has_table_privilege('ballast_members', 'INSERT')").empty();
+}
+
 Answer<void> unless(const std::optional<Failure>& failure) {
   if (failure) return std::unexpected{*failure};
   return {};
@@ -23,12 +38,18 @@ Answer<void> unless(const std::optional<Failure>& failure) {
 Answer<void> SqlRegistry::enrol(const Registration& registration, Duration ttl) {
   return unless(session_.transact(sql::Access::write, [&](sql::Connection& connection) {
     if (!std::exchange(has_tidied_, true)) delete_abandoned(connection);
-    connection.run(
-        "INSERT INTO ballast_members (service, endpoint, zone, owner, ttl, renewed)"
-        " VALUES ($1, $2, $3, $4, $5, {now}) ON CONFLICT (service, endpoint) DO UPDATE"
-        " SET zone = excluded.zone, owner = excluded.owner, ttl = excluded.ttl, renewed = excluded.renewed",
-        {sql::Bytes{registration.service}, sql::Bytes{registration.endpoint}, sql::Bytes{registration.zone},
-         owner_, sql::in_milliseconds(ttl)});
+    write_row(connection, registration, owner_, ttl);
+  }));
+}
+
+/// With a row of its own, so that a fleet's readers do not wait for each other.
+Answer<void> SqlRegistry::try_writing() {
+  return unless(session_.transact(sql::Access::write, [&](sql::Connection& connection) {
+    if (!may_register(connection)) return;  // so it has to believe what it reads
+    const Registration trial{.endpoint = std::to_string(owner_)};
+    write_row(connection, trial, owner_, {});
+    connection.run("DELETE FROM ballast_members WHERE service = $1 AND endpoint = $2",
+                   {sql::Bytes{trial.service}, sql::Bytes{trial.endpoint}});
   }));
 }
 
@@ -66,11 +87,18 @@ Answer<Registrations> SqlRegistry::list(const std::set<std::string>& services, I
       });
   if (failure) return std::unexpected{*failure};
 
-  sightings_ = std::move(seen);
   Registrations running;
-  for (const auto& [one, sighting] : sightings_) {
-    if (now < sighting.until) running.insert(one);
+  bool has_new_lapses = false;
+  for (auto& [one, sighting] : seen) {
+    if (now < sighting.until) {
+      running.insert(one);
+    } else if (!std::exchange(sighting.has_lapsed, true)) {
+      has_new_lapses = true;
+    }
   }
+  if (const Answer<void> written = has_new_lapses ? try_writing() : Answer<void>{}; !written)
+    return std::unexpected{written.error()};
+  sightings_ = std::move(seen);
   return running;
 }
 
