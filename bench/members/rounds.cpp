@@ -48,8 +48,9 @@ void try_once(std::size_t size, std::uint64_t seed, Figures& worst) {
   const int known = note(worst.join, [&] { return world.callers_of(size) == size; });
   note(worst.catch_up, [&] { return world.agrees(); }, known);
   world.node(size).leave(world.now);
-  note(worst.leave, [&] { return world.callers_of(size) == 0; });
+  world.flush(size);
   world.kill(size);
+  note(worst.leave, [&] { return world.callers_of(size) == 0; });
 
   worst.wrong_convictions += world.total(&Counts::convictions);
   world.kill(seed);

@@ -5,6 +5,10 @@
 namespace ballast::gossip {
 namespace {
 
+constexpr std::uint64_t seeds = if_optimised(5U, 1U);
+constexpr std::size_t many = if_optimised(20U, 7U);
+constexpr Duration a_long_time = if_optimised(60s, 10s);
+
 testing::AssertionResult comes_to_agree(World& world, int rounds = 100) {
   return testing::AssertionResult{world.rounds_until([&] { return world.agrees(); }, rounds).has_value()};
 }
@@ -31,7 +35,7 @@ TEST(Group, FormsFromOneSeedAndSharesOffers) {
 
 TEST(Group, OfAnySizeDropsAKilledMemberWithinFiveSeconds) {
   for (const std::size_t size : {2U, 3U, 4U, 7U, 20U}) {
-    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
       World world{size, seed};
       world.loss = 0.05;
       ASSERT_TRUE(comes_to_agree(world));
@@ -46,11 +50,11 @@ TEST(Group, OfAnySizeDropsAKilledMemberWithinFiveSeconds) {
 
 TEST(Group, ConvictsNobodyWhenDatagramsAreLost) {
   for (const double loss : {0.05, 0.2}) {
-    World world{20};
+    World world{many};
     world.loss = loss;
-    world.run(1min);
+    world.run(a_long_time);
     EXPECT_EQ(world.total(&Counts::convictions), 0U) << loss;
-    EXPECT_EQ(world.callers_of(5), 19U);
+    EXPECT_EQ(world.callers_of(5), many - 1);
   }
 }
 
@@ -68,7 +72,7 @@ TEST(Watcher, SuspectsNobodyThatOthersCanReach) {
   World world{5};
   ASSERT_TRUE(comes_to_agree(world));
   world.is_cut = [](std::size_t from, std::size_t to) { return from + to == 7; };  // 3 and 4
-  world.run(1min);
+  world.run(a_long_time);
   EXPECT_GT(world.node(3).phi(World::name_of(4), world.now).value(), world.settings.threshold);
   EXPECT_EQ(world.total(&Counts::suspicions), 0U);
 }
@@ -83,7 +87,7 @@ TEST(Watcher, ThatIsLeftAloneConvictsInTheEnd) {
 }
 
 TEST(Watcher, ThatWasPausedConvictsNobody) {
-  for (const std::size_t size : {2U, 10U}) {
+  for (const std::size_t size : {2U, if_optimised(10U, 3U)}) {
     for (const Duration pause : {1s, 4s, 30s}) {
       World world{size, 1, {.memory = 10s}};
       world.run(3s);
@@ -96,7 +100,7 @@ TEST(Watcher, ThatWasPausedConvictsNobody) {
 }
 
 TEST(Suspect, ThatAnswersInTimeKeepsItsTraffic) {
-  World world{20};
+  World world{many};
   world.run(5s);
   world.is_cut = [](std::size_t from, std::size_t to) { return from == 4 || to == 4; };
   ASSERT_TRUE(world.rounds_until([&] { return world.total(&Counts::suspicions) > 0; }));
@@ -107,21 +111,34 @@ TEST(Suspect, ThatAnswersInTimeKeepsItsTraffic) {
 }
 
 TEST(Leaver, IsDroppedAtOnceEvenIfItEndsThen) {
-  World world{20, 1, {.memory = 12s}};
+  World world{many, 1, {.memory = 12s}};
   world.run(5s);
   world.node(4).leave(world.now);
   world.flush(4);
   world.kill(4);
   EXPECT_TRUE(world.rounds_until([&] { return world.callers_of(4) == 0; }, 4));
   world.run(10s);
-  EXPECT_EQ(seen_by(world, 9, 4)->state, State::left);
+  EXPECT_EQ(seen_by(world, 6, 4)->state, State::left);
   EXPECT_EQ(world.total(&Counts::suspicions), 0U);
   world.run(world.settings.memory);
-  EXPECT_EQ(seen_by(world, 9, 4), nullptr);
+  EXPECT_EQ(seen_by(world, 6, 4), nullptr);
+}
+
+TEST(Leaver, IsHeardByItsOnlyPeerDespiteLoss) {
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    World world{2, seed};
+    world.run(1s);
+    world.loss = 0.15;
+    world.node(1).leave(world.now);
+    world.flush(1);
+    world.kill(1);
+    world.run(world.settings.interval);
+    EXPECT_EQ(world.callers_of(1), 0U) << seed;
+  }
 }
 
 TEST(LaterBoot, WinsWheneverItComes) {
-  for (Duration gap = 0s; gap < 6s; gap += 400ms) {
+  for (Duration gap = 0s; gap < 6s; gap += if_optimised(400ms, 2000ms)) {
     World world{8, static_cast<std::uint64_t>(gap.count())};
     world.run(2s);
     for (const char* zone : {"b", "c", "d"}) world.node(3).offer({.zone = zone}, world.now);
@@ -150,18 +167,19 @@ TEST(LaterBoot, OutlastsLateNewsOfTheEarlierOnesEnd) {
 }
 
 TEST(Partition, HealsWithoutEitherHalfDroppingItsOwn) {
+  constexpr std::size_t border = many * 2 / 5;
   for (const Duration span : {3s, 6s, 12s, 40s}) {
-    World world{20, 1, {.memory = 15s}};
+    World world{many, 1, {.memory = 15s}};
     world.run(3s);
-    split_at(world, 8);
+    split_at(world, border);
     world.run(span);
     if (span > 2 * world.settings.memory) {
-      ASSERT_EQ(seen_by(world, 2, 15), nullptr);
+      ASSERT_EQ(seen_by(world, 1, many - 1), nullptr);
     }
     world.is_cut = nullptr;
     const auto drops_a_neighbour = [&] {
-      for (std::size_t member = 0; member < 20; ++member) {
-        if (!seen_by(world, member < 8 ? 0 : 8, member)->serves()) return true;
+      for (std::size_t member = 0; member < many; ++member) {
+        if (!seen_by(world, member < border ? 0 : border, member)->serves()) return true;
       }
       return false;
     };
@@ -181,7 +199,7 @@ TEST(Partition, HealsAfterTheSeedHasGoneToo) {
 }
 
 TEST(Group, AgreesAfterAnyTroubleHasEnded) {
-  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     World world{12, seed, {.memory = 5s}};
     Random random{seed};
     for (int turn = 0; turn < 12; ++turn) {
@@ -217,7 +235,7 @@ TEST(Roster, KeepsToItsLimitAndMakesRoomByForgettingTheDead) {
 }
 
 TEST(Growth, CostsLogarithmicRoundsAndNoMoreTraffic) {
-  for (const std::size_t size : {10U, 100U, 1000U}) {
+  for (const std::size_t size : {10U, if_optimised(100U, 30U), if_optimised(1000U, 100U)}) {
     World world{size};
     world.introduce_all();
     world.run(2 * world.settings.interval);

@@ -33,9 +33,9 @@ std::string sealed(std::string body, const Seal& seal) {
 }
 
 TEST(Datagrams, OfAHealthyGroupAreNeverDropped) {
-  World world{30};
-  world.run(30s);
-  for (std::size_t member = 0; member < 30; ++member) EXPECT_EQ(dropped(world.node(member)), 0U);
+  World world{if_optimised(30U, 10U)};
+  world.run(if_optimised(30s, 12s));
+  for (std::size_t member = 0; member < world.size(); ++member) EXPECT_EQ(dropped(world.node(member)), 0U);
 }
 
 TEST(Datagrams, FitWithTheLongestNamesAndOffers) {
@@ -131,8 +131,19 @@ TEST(Freshness, LetsDatagramsOvertakeEachOther) {
     EXPECT_FALSE(freshness.objection(message, now));
     EXPECT_TRUE(freshness.objection(message, now) == Drop::replayed);
   }
-  message.sender.boot = 2;
+  message.time = 6;
+  message.sender.name = "b";
   EXPECT_TRUE(freshness.objection(message, now) == Drop::overflow);
+  message.sender = {.name = "a", .boot = 2};
+  EXPECT_TRUE(freshness.objection(message, now) == Drop::overflow);
+}
+
+TEST(Replays, OfManyEarlierBootsKeepNoNewcomerOut) {
+  World world{1, 1, {.max_members = 4}};
+  for (std::uint64_t boot = 0; boot < 100; ++boot)
+    world.node(0).receive(seal_message({.sender = {.name = "old", .boot = boot}}, world.seal), world.now);
+  world.boot(1);
+  EXPECT_TRUE(world.rounds_until([&] { return world.agrees(); }, 5));
 }
 
 TEST(Members, CanBeHandedToAnotherProcess) {

@@ -18,6 +18,16 @@ namespace ballast::gossip {
 
 using namespace std::chrono_literals;
 
+/// A build that is not optimised is there for its sanitizers, which need each path and not each repetition.
+template <class T>
+constexpr T if_optimised([[maybe_unused]] T full, [[maybe_unused]] T brief) {
+#ifdef __OPTIMIZE__
+  return full;
+#else
+  return brief;
+#endif
+}
+
 /// It tells keys and damage apart, and would not stop an attacker.
 class ToySeal final : public Seal {
  public:

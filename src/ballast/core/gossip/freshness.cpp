@@ -20,27 +20,31 @@ std::optional<Stamp> Freshness::echo_for(Id member, Instant now) const {
 
 std::optional<Drop> Freshness::objection(const Message& message, Instant now) {
   if (now >= next_sweep_) sweep(now);
-  if (const std::optional<Drop> drop = note_time(message, now)) return drop;
-  if (message.echo.boot != boot_ || message.echo.time > last_time_ ||
-      message.echo.time + static_cast<std::uint64_t>(span_.count()) < time_at(now)) {
-    return Drop::stale;
-  }
-  echoes_[id_of(message.sender.name)] = {.stamp = {.boot = message.sender.boot, .time = message.time},
-                                         .heard = now};
+  const bool is_stale = message.echo.boot != boot_ || message.echo.time > last_time_ ||
+                        message.echo.time + static_cast<std::uint64_t>(span_.count()) < time_at(now);
+  // Anyone can send what was recorded long ago, so that must leave room for the living.
+  const std::size_t room = is_stale ? max_senders_ / 2 : max_senders_;
+  if (senders_.size() >= room && !senders_.contains(message.sender.boot))
+    return is_stale ? Drop::stale : Drop::overflow;
+  if (!note_time(message, now)) return Drop::replayed;
+  if (is_stale) return Drop::stale;
+
+  const Id sender = id_of(message.sender.name);
+  if (echoes_.size() >= max_senders_ && !echoes_.contains(sender)) return Drop::overflow;
+  echoes_[sender] = {.stamp = {.boot = message.sender.boot, .time = message.time}, .heard = now};
   return std::nullopt;
 }
 
-std::optional<Drop> Freshness::note_time(const Message& message, Instant now) {
+bool Freshness::note_time(const Message& message, Instant now) {
   constexpr std::size_t kept_times = 32;
-  if (senders_.size() >= max_senders_ && !senders_.contains(message.sender.boot)) return Drop::overflow;
   auto& [times, heard] = senders_[message.sender.boot];
   const auto place = std::ranges::lower_bound(times, message.time);
   const bool is_known = place != times.end() && *place == message.time;
-  if (is_known || (times.size() == kept_times && place == times.begin())) return Drop::replayed;
+  if (is_known || (times.size() == kept_times && place == times.begin())) return false;
   times.insert(place, message.time);
   if (times.size() > kept_times) times.erase(times.begin());
   heard = now;
-  return std::nullopt;
+  return true;
 }
 
 /// Whatever a forgotten sender had accepted echoes a stamp that has expired.

@@ -37,7 +37,8 @@ class Freshness {
   };
 
   [[nodiscard]] std::uint64_t time_at(Instant now) const;
-  [[nodiscard]] std::optional<Drop> note_time(const Message& message, Instant now);
+  /// False if it may have been received before.
+  [[nodiscard]] bool note_time(const Message& message, Instant now);
   void sweep(Instant now);
 
   std::uint64_t boot_;

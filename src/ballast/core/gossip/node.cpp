@@ -64,8 +64,12 @@ void Node::leave(Instant now) {
   if (!self_.is_present()) return;
   self_.state = State::left;
   outbid(self_.incarnation, now);
-  // These need no greeting, so they hear of it even if the process ends now.
-  for (const Id member : roster_.successors(id_, Lookout::watched)) send(member, {.kind = Kind::gossip}, now);
+  // These need no greeting. Nothing will be sent again, so each is told more than once.
+  constexpr int farewells = 3;
+  for (int farewell = 0; farewell < farewells; ++farewell) {
+    for (const Id member : roster_.successors(id_, Lookout::watched))
+      send(member, {.kind = Kind::gossip}, now);
+  }
 }
 
 void Node::outbid(std::uint32_t incarnation, Instant now) {

@@ -45,7 +45,7 @@ class Node {
   void adopt(std::span<const Member> members, Instant now);
   /// Throws as the constructor does.
   void offer(Offer offer, Instant now);
-  /// Tells a few members at once. A few more rounds make sure of it.
+  /// Tells a few members, who tell the rest. The process may end once that is sent.
   void leave(Instant now);
 
   void receive(std::string_view datagram, Instant now);
