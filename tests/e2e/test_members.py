@@ -4,7 +4,9 @@ import contextlib
 import json
 import re
 import socket
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -73,8 +75,12 @@ def status(sidecar):
     return json.loads(sidecar.admin.call(target="/api/status").body)
 
 
+def states(caller):
+    return {endpoint["address"]: endpoint["state"] for endpoint in status(caller)["dependencies"][0]["endpoints"]}
+
+
 def endpoints(caller):
-    return {endpoint["address"] for endpoint in status(caller)["dependencies"][0]["endpoints"]}
+    return set(states(caller))
 
 
 def comes_to_call(caller, *replicas):
@@ -117,6 +123,85 @@ def test_takeovers_lose_no_member_and_no_request(rig, fleet):
             traffic.wait_for_more()
         time.sleep(2.5)  # for what the old processes left behind to run out
     assert not traffic.failures and not any(" lost " in one.stderr for one in callers)
+
+
+def test_a_takeover_that_turns_endpoints_into_a_service_loses_no_request(rig, fleet):
+    replica = fleet.replica()
+    eventually(lambda: replica.metric("member_advertised"))
+    comes_to_call(fleet.caller(), replica)
+    old = rig.sidecar(dependencies={"stock": section(replica)})
+    with Traffic(old.address) as traffic:
+        traffic.wait_for_more()
+        fleet.caller(dependency={"listen": str(old.address)})
+        assert old.process.wait(PATIENCE) == 0
+        traffic.wait_for_more()
+    assert not traffic.failures
+
+
+def test_the_gossip_port_is_free_as_soon_as_the_listeners_are(rig):
+    fleet, service = Fleet(rig), rig.listener()
+    old = fleet.replica(service, {"interval": "10s"}, drain={"delay": "0s", "limit": "1m"})
+    with socket.create_connection(old.address) as slow:
+        slow.sendall(b"GET / HTTP/1.1\r\nHost: stock\r\n\r\n")
+        eventually(lambda: status(old)["dependencies"][0]["endpoints"][0]["in_flight"])
+        old.process.terminate()
+        eventually(lambda: not old.address.accepts())
+        rig.sidecar(**old.keys | {"admin": str(free_address())})
+        old.kill()
+
+
+def test_calls_in_flight_still_count_when_a_member_flaps(rig):
+    fleet, held, release = Fleet(rig), [], threading.Event()
+
+    def hold(request):
+        if request.target == "/held":
+            held.append(request)
+            release.wait(PATIENCE)
+        return answer()(request)
+
+    def set_ready(ready, state):
+        probed.handler = answer(200 if ready else 503)
+        eventually(lambda: states(caller).get(str(flapper.address)) == state)
+
+    probed = rig.backend()
+    caller = fleet.caller(dependency={"timeout": "1m"})
+    comes_to_call(caller, fleet.replica(rig.backend(hold), inbound={"timeout": "1m"}))
+    flapper = fleet.replica(probed, inbound={"health_check": {"http": "/", "interval": "50ms"}})
+    for step in ((True, "in-use"), (False, None), (True, "in-use"), (False, "unready")):
+        set_ready(*step)
+    assert caller.metric("dependency_members") == 1 and {reply.status for reply in caller.calls(10)} == {200}
+
+    with ThreadPoolExecutor() as pool:
+        call = pool.submit(caller.call, target="/held")
+        eventually(lambda: held)
+        set_ready(True, "in-use")
+        release.set()
+        assert call.result().status == 200
+    eventually(lambda: caller.metric("calls_total") == 11)
+
+
+def test_members_are_checked_as_other_endpoints_are(rig):
+    def sick(request):
+        return answer(503 if request.target == "/health" else 200, b"sick")(request)
+
+    fleet, backends = Fleet(rig), [rig.backend(), rig.backend(sick), rig.backend(sick)]
+    passes_all = {"breaker": False, "retry": False}
+    caller = fleet.caller(dependency={"health_check": {"http": "/health", "interval": "50ms"}})
+    well, first = (fleet.replica(backend, inbound=passes_all) for backend in backends[:2])
+    eventually(lambda: states(caller) == {str(well.address): "in-use", str(first.address): "down"})
+    second = fleet.replica(backends[2], inbound=passes_all, drain={"delay": "1m"})
+    eventually(lambda: states(caller).get(str(second.address)) == "down")
+    assert {reply.body for reply in caller.calls(10)} == {b"ok"}
+    assert caller.stderr.count(f"{first.address} fails its health checks") == 1, "its verdict outlasts a change"
+
+    def is_checked_no_more():
+        before = [len(backend.requests) for backend in backends]
+        eventually(lambda: len(backends[0].requests) > before[0] + 3)
+        return len(backends[2].requests) == before[2]
+
+    second.process.terminate()
+    eventually(is_checked_no_more)
+    assert second.call().body == b"sick"
 
 
 def test_a_service_is_offered_only_while_it_accepts_connections(rig):
@@ -290,3 +375,18 @@ def test_the_last_good_members_stay_through_an_outage_of_the_coordinator(rig, ki
         assert len(endpoints(caller)) == 2 and caller.call().status == 200
         comes_to_call(caller, slow)
         assert f"lost {slow.address}" not in caller.stderr
+
+
+def test_members_stay_while_the_coordinator_can_be_read_but_not_written(rig, postgres):
+    with postgres.temporary_database() as url:
+        fleet = Fleet(rig, url)
+        caller, alive, dead = fleet.caller(), fleet.replica(), fleet.replica()
+        comes_to_call(caller, alive, dead)
+        postgres.sql("ALTER TABLE ballast_members ADD CONSTRAINT full_disk CHECK (false) NOT VALID", url)
+        dead.kill()
+        eventually(lambda: caller.metric("coordinator_up") == 0 or not endpoints(caller))
+        assert len(endpoints(caller)) == 2
+        postgres.sql("ALTER TABLE ballast_members DROP CONSTRAINT full_disk", url)
+        comes_to_call(caller, alive)
+        assert f"lost {alive.address}" not in caller.stderr
+        assert postgres.sql("SELECT count(*) FROM ballast_members", url) == "2"

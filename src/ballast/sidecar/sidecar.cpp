@@ -54,7 +54,7 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t ch
 
   // Every socket is bound before any is served, so whoever sees /ready can call. The admin port comes last,
   // because its default yields to any address that the file names.
-  Predecessors predecessors{lineage_of(first)};
+  Predecessors& predecessors = predecessors_.emplace(lineage_of(first));
   // Two sets of children would want the same ports and files, so whoever supervises neither borrows nor
   // lends.
   if (supervision_) predecessors.keep_lenders();
@@ -65,7 +65,6 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t ch
   open_ports(first, predecessors);
   crew_.emplace(overview_.threads, patience_, access_log_.get());
   apply(plan, std::move(opened));
-  predecessors.relieve();
 }
 
 Sidecar::~Sidecar() = default;
@@ -115,7 +114,13 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
   switchboard_.follow(*overview_.generation);
   health_checks_.follow(*overview_.generation);
   if (supervision_) supervision_->follow(*overview_.generation);
-  crew_->apply(overview_.generation, std::move(opened));
+  unserved_doors_.merge(opened);
+  std::erase_if(unserved_doors_,
+                [this](const auto& door) { return !overview_.generation->plan->doors.contains(door.first); });
+  if (!membership_ || !membership_->is_joining()) {
+    serve_doors();
+    if (predecessors_) std::exchange(predecessors_, {})->relieve();
+  }
 
   const auto extras = [this](std::string_view what) {
     return membership_ ? membership_->lend(what) : Sockets{};
@@ -123,6 +128,8 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
   if (std::string lineage = lineage_of(overview_.file()); lineage != lineage_ && !supervision_)
     lender_.emplace(loop_, lineage_ = std::move(lineage), sockets_, extras, on_relieved_);
 }
+
+void Sidecar::serve_doors() { crew_->apply(overview_.generation, std::exchange(unserved_doors_, {})); }
 
 void Sidecar::reload() {
   if (drain_) return;
@@ -160,6 +167,8 @@ void Sidecar::stop(bool with_delay) {
 }
 
 void Sidecar::begin_drain(Duration delay) {
+  // It has not begun to serve, so it has relieved nobody.
+  if (std::exchange(predecessors_, {})) serve_doors();
   drain_.emplace(loop_, *crew_, overview_.generation, sockets_, delay,
                  supervision_ ? &*supervision_ : nullptr);
 }

@@ -33,6 +33,7 @@ class Sidecar : Pinned {
                                                               Predecessors* predecessors) const;
   void open_ports(const config::File& file, Predecessors& predecessors);
   void apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sockets> opened);
+  void serve_doors();
   void hand_over();
   void begin_drain(Duration delay);
   void outlive_children();
@@ -61,6 +62,9 @@ class Sidecar : Pinned {
   std::optional<admin::Port> probe_;
   std::optional<admin::Port> admin_;
   SocketNumbers sockets_;
+  // Until the members are known, calls wait in these sockets' queues, or the predecessors go on serving them.
+  std::map<std::string, Sockets> unserved_doors_;
+  std::optional<Predecessors> predecessors_;
   std::string lineage_;
   std::optional<Lender> lender_;
   std::optional<Drain> drain_;

@@ -301,15 +301,17 @@ Labelled<Override> labelled(const std::vector<Override>& overrides) {
   return all;
 }
 
-void write_members(std::ostream& out, const Overview& overview) {
+void write_members(std::ostream& out, const Overview& overview, Instant now) {
   const MembersView members = overview.membership->view();
   write(out, member_metrics, {{Labels{}, members}});
   if (members.gossip) write(out, gossip_metrics, {{Labels{}, *members.gossip}});
   Labelled<std::size_t> services;
-  for (const Dependency& dependency : overview.generation->each_dependency()) {
+  for (Dependency& dependency : overview.generation->each_dependency()) {
     const config::Dependency& config = dependency.config();
-    if (!config.service.empty())
-      services.emplace_back(labels_of(config.name, "service", config.service), config.endpoints.size());
+    if (config.service.empty()) continue;
+    const Metrics metrics = dependency.routes().front().pipeline.metrics(now);
+    services.emplace_back(labels_of(config.name, "service", config.service),
+                          std::ranges::count(metrics.endpoints, false, &EndpointStatus::unready));
   }
   write(out, service_metrics, services);
 }
@@ -358,7 +360,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, queue_metrics, queues);
   write(out, child_metrics, labelled(overview.children()));
   if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
-  if (overview.membership != nullptr) write_members(out, overview);
+  if (overview.membership != nullptr) write_members(out, overview, now);
   return std::move(out).str();
 }
 

@@ -12,7 +12,7 @@ Gossiper::Gossiper(net::Loop& loop, const Plan& plan, const gossip::Offer& offer
                    std::span<const gossip::Member> known, net::Watcher& on_change)
     : loop_{loop},
       on_change_{on_change},
-      interval_{plan.file.members.rounds.interval},
+      has_inherited_{!known.empty()},
       keyring_{plan.keyring},
       node_{to_string(plan.file.members.advertise_gossip),
             offer,
@@ -23,6 +23,7 @@ Gossiper::Gossiper(net::Loop& loop, const Plan& plan, const gossip::Offer& offer
       port_{std::in_place, loop, std::move(socket), [this](std::string_view datagram) { receive(datagram); }},
       timer_{loop, *this} {
   node_.adopt(known, loop.now());
+  follow(plan, offer);
   timer_.set(loop.now());
 }
 
@@ -36,16 +37,14 @@ void Gossiper::follow(const Plan& plan, const gossip::Offer& offer) {
     if (seed != members.advertise_gossip)
       seeds_.emplace_back(loop_, net::Target{.host = seed.host, .port = seed.port});
   }
-  has_other_seeds_ = !seeds_.empty();
 }
 
 void Gossiper::leave() {
-  constexpr double farewell_rounds = 5;
   if (!port_) return;
   node_.leave(loop_.read_clock());
   follow_up();
-  // The port is then free for a new process, however long the drain takes.
-  silent_from_ = after(loop_.now(), scaled(interval_, farewell_rounds));
+  // A new process must not find this port busy once the others are free.
+  stand_down();
 }
 
 void Gossiper::stand_down() {
@@ -54,7 +53,6 @@ void Gossiper::stand_down() {
 }
 
 void Gossiper::wake() {
-  if (loop_.now() >= silent_from_) return stand_down();
   look_up_seeds();
   node_.advance(loop_.now());
   timer_.set(node_.next_wake());

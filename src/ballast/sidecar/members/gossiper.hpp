@@ -17,7 +17,9 @@ class Gossiper final : public MemberSource, net::Watcher {
   void leave() override;
   void stand_down() override;
 
-  [[nodiscard]] bool has_joined() const override { return node_.has_joined() || !has_other_seeds_; }
+  [[nodiscard]] bool has_joined() const override {
+    return node_.has_joined() || has_inherited_ || seeds_.empty();
+  }
   [[nodiscard]] MembersView view(Instant now) const override;
   [[nodiscard]] const net::Descriptor* socket() const override { return port_ ? &port_->socket() : nullptr; }
 
@@ -29,14 +31,12 @@ class Gossiper final : public MemberSource, net::Watcher {
 
   net::Loop& loop_;
   net::Watcher& on_change_;
-  const Duration interval_;
+  const bool has_inherited_;
   Keyring keyring_;
   gossip::Node node_;
   std::vector<config::Address> listed_seeds_;
-  std::list<net::Host> seeds_;
-  bool has_other_seeds_ = false;
+  std::list<net::Host> seeds_;  // without itself
   std::uint64_t seen_version_ = 0;
-  Instant silent_from_ = never;
   std::optional<net::DatagramPort> port_;
   net::Timer timer_;
 };

@@ -16,20 +16,20 @@ constexpr Duration longest_join = std::chrono::seconds{2};
 constexpr Duration gap_between_changes = std::chrono::milliseconds{100};
 
 // What a successor asks for. No address is spelt like them.
-const std::string bequest_request = "members";
+std::string bequest_request(const config::Members& members) {
+  return members.gossip.is_set() ? "members by gossip" : "members by a coordinator";
+}
 std::string socket_request(const config::Members& members) { return "udp " + to_string(members.gossip); }
 
 net::Descriptor open_gossip_socket(const config::Members& members, Predecessors& predecessors) {
   const std::string address = to_string(members.gossip);
-  Sockets sockets;
+  // In the other order, a predecessor that leaves just then would neither free the port in time nor lend it.
+  Sockets sockets = predecessors.borrow(socket_request(members));
   try {
-    sockets.push_back(net::bind_datagrams(members.gossip.host, members.gossip.port));
+    if (sockets.empty()) sockets.push_back(net::bind_datagrams(members.gossip.host, members.gossip.port));
   } catch (const std::system_error& error) {
-    sockets = predecessors.borrow(socket_request(members));
-    if (sockets.empty()) {
-      throw std::runtime_error{
-          fmt::format("cannot listen on {} for gossip: {}", address, error.code().message())};
-    }
+    throw std::runtime_error{
+        fmt::format("cannot listen on {} for gossip: {}", address, error.code().message())};
   }
   log_info("gossip: listening on " + address);
   return std::move(sockets.front());
@@ -38,8 +38,8 @@ net::Descriptor open_gossip_socket(const config::Members& members, Predecessors&
 void log_turnover(const std::string& service, const ServiceMembers& before, const ServiceMembers& now) {
   const auto log_those_only_in = [&](const ServiceMembers& some, const ServiceMembers& others,
                                      const char* verb) {
-    for (const auto& [endpoint, zone] : some) {
-      if (!others.contains(endpoint))
+    for (const auto& [endpoint, listing] : some) {
+      if (listing.ready && !(others.contains(endpoint) && others.at(endpoint).ready))
         log_info(fmt::format("members: {} has {} {}", service, verb, config::visible(endpoint)));
     }
   };
@@ -51,17 +51,17 @@ void log_turnover(const std::string& service, const ServiceMembers& before, cons
 
 }  // namespace
 
-Membership::Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const admin::Overview& overview,
-                       Predecessors& predecessors, net::Watcher& on_change)
-    : Membership{loop,         std::move(plan), overview,
-                 predecessors, on_change,       read_bequest(predecessors.borrow(bequest_request))} {}
+Membership::Membership(net::Loop& loop, const std::shared_ptr<const Plan>& plan,
+                       const admin::Overview& overview, Predecessors& predecessors, net::Watcher& on_change)
+    : Membership{loop,      plan,
+                 overview,  predecessors,
+                 on_change, read_bequest(predecessors.borrow(bequest_request(plan->file.members)))} {}
 
 Membership::Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const admin::Overview& overview,
                        Predecessors& predecessors, net::Watcher& on_change, const Bequest& bequest)
     : loop_{loop},
       on_change_{on_change},
       plan_{std::move(plan)},
-      is_joining_{bequest.members.empty() && !services_named_in(plan_->file).empty()},
       joined_by_{after(loop.read_clock(), longest_join)},
       timer_{loop, *this},
       readiness_{loop, overview, bequest.was_ready, on_readiness_} {
@@ -72,6 +72,7 @@ Membership::Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const 
   } else {
     source_ = std::make_unique<Registrant>(loop, *plan_, offer(), bequest.members, on_news_);
   }
+  is_joining_ = !services_named_in(plan_->file).empty() && !source_->has_joined();
   timer_.set(loop.now());
 }
 
@@ -112,9 +113,12 @@ void Membership::stand_down() {
 
 void Membership::wake() {
   next_change_ = after(loop_.now(), gap_between_changes);
-  is_joining_ = is_joining_ && !source_->has_joined() && loop_.now() < joined_by_;
-  if (is_joining_) timer_.set(next_change_);
-  if (!has_ended_ && gather_services()) on_change_.wake();
+  if (has_ended_) return;
+  const bool has_just_joined = is_joining_ && (source_->has_joined() || loop_.now() >= joined_by_);
+  if (has_just_joined) is_joining_ = false;
+  const bool has_changed = gather_services();
+  timer_.set(is_joining_ ? next_change_ : std::max(next_change_, flaps_.next_change()));
+  if (has_changed || has_just_joined) on_change_.wake();
 }
 
 bool Membership::gather_services() {
@@ -124,9 +128,10 @@ bool Membership::gather_services() {
     for (const MembersView::Row& row : source_->view(loop_.now()).rows) {
       const gossip::Offer& offered = row.member.offer;
       if (row.member.serves() && found.contains(offered.service))
-        found[offered.service].emplace(offered.endpoint, offered.zone);
+        found[offered.service].emplace(offered.endpoint, Listing{.zone = offered.zone});
     }
   }
+  found = flaps_.steadied(std::move(found), services_, loop_.now());
   if (found == services_) return false;
   for (const auto& [name, members] : found) log_turnover(name, services_[name], members);
   services_ = std::move(found);
@@ -135,7 +140,7 @@ bool Membership::gather_services() {
 
 Sockets Membership::lend(std::string_view what) const {
   Sockets lent;
-  if (what == bequest_request) {
+  if (what == bequest_request(plan_->file.members)) {
     Bequest bequest{.was_ready = offer().ready};
     for (MembersView::Row& row : view().rows) bequest.members.push_back(std::move(row.member));
     lent = write_bequest(std::move(bequest));

@@ -12,8 +12,8 @@ namespace ballast::sidecar {
 /// on the main thread.
 class Membership final : net::Watcher, Pinned {
  public:
-  /// `on_change` is woken when `services` has changed. Throws `std::runtime_error`.
-  Membership(net::Loop& loop, std::shared_ptr<const Plan> plan, const admin::Overview& overview,
+  /// `on_change` is woken when `services` or `is_joining` has changed. Throws `std::runtime_error`.
+  Membership(net::Loop& loop, const std::shared_ptr<const Plan>& plan, const admin::Overview& overview,
              Predecessors& predecessors, net::Watcher& on_change);
 
   void follow(std::shared_ptr<const Plan> plan);
@@ -26,7 +26,7 @@ class Membership final : net::Watcher, Pinned {
 
   [[nodiscard]] const Services& services() const { return services_; }
   /// At the start, until it knows the members or has waited long enough.
-  [[nodiscard]] bool is_joining() const { return is_joining_; }
+  [[nodiscard]] bool is_joining() const { return is_joining_ && !has_ended_; }
   [[nodiscard]] MembersView view() const;
 
  private:
@@ -43,7 +43,8 @@ class Membership final : net::Watcher, Pinned {
   net::Watcher& on_change_;
   std::shared_ptr<const Plan> plan_;
   Services services_;
-  bool is_joining_;
+  Flaps flaps_;
+  bool is_joining_ = false;
   bool has_ended_ = false;
   const Instant joined_by_;
   Instant next_change_{};

@@ -1,5 +1,7 @@
 #include "ballast/sidecar/members/readiness.hpp"
 
+#include "ballast/sidecar/members/membership.hpp"
+
 namespace ballast::sidecar {
 namespace {
 
@@ -28,6 +30,7 @@ Readiness::Readiness(net::Loop& loop, const admin::Overview& overview, bool was_
 
 std::optional<bool> Readiness::judge() {
   if (!overview_.file().inbound || !overview_.is_ready()) return false;
+  if (overview_.membership->is_joining()) return std::nullopt;  // calls would only wait
   Dependency& inbound = *overview_.generation->dependencies.front();
   return inbound.config().health_check ? passes_checks(inbound, loop_.now()) : accepts_connections(inbound);
 }

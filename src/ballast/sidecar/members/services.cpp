@@ -18,7 +18,7 @@ void list_members(config::Dependency& dependency, const Services& services) {
   const auto found = services.find(dependency.service);
   if (found == services.end()) return;
   std::vector<std::string>& zones = dependency.rules.policy.zones;
-  for (const auto& [endpoint, zone] : found->second) {
+  for (const auto& [endpoint, listing] : found->second) {
     // Another host has no business naming a socket of this one.
     const auto address = config::parse_endpoint(endpoint);
     if (!address || !address->path.empty()) continue;
@@ -28,9 +28,21 @@ void list_members(config::Dependency& dependency, const Services& services) {
       continue;
     }
     dependency.endpoints.push_back(*address);
-    zones.push_back(zone);
+    zones.push_back(listing.zone);
   }
   if (std::ranges::all_of(zones, &std::string::empty)) zones.clear();
+}
+
+void note_ready_members(Dependency& dependency, const Services& services, Instant now) {
+  const auto found = services.find(dependency.config().service);
+  if (found == services.end()) return;
+  for (std::uint32_t index = 0; config::Address address : dependency.config().endpoints) {
+    // An endpoint may be one of several addresses of the host that was offered.
+    if (const std::string& name = dependency.targets()[index].name; !name.empty()) address.host = name;
+    const auto member = found->second.find(to_string(address));
+    const bool is_ready = member == found->second.end() || member->second.ready;
+    dependency.routes().front().pipeline.note_readiness(index++, is_ready, now);
+  }
 }
 
 }  // namespace ballast::sidecar

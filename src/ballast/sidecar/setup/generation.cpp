@@ -100,6 +100,7 @@ Generation::Generation(std::shared_ptr<const Plan> its_plan, const Names& names,
     dependencies.push_back(unchanged ? before
                                      : std::make_shared<Dependency>(std::move(config), std::move(targets),
                                                                     inbound, shared, before.get(), now));
+    note_ready_members(*dependencies.back(), services, now);
   }
 }
 
