@@ -39,6 +39,24 @@ def test_plain_successes_are_not_listed_and_a_retry_is_with_its_reason(rig):
     assert counts(sidecar) == {("retried", "failed"): 1}
 
 
+def test_a_retry_that_was_not_made_is_listed_with_its_cause(rig):
+    sidecar = rig.proxy(rig.backend(answer(503)))
+    sidecar.call("POST")
+    assert counts(sidecar) == {("failed", "failed"): 1, ("not-retried", "unsafe"): 1}
+
+
+def test_the_status_has_the_settings_and_times_that_the_page_draws(rig):
+    sidecar = rig.proxy(
+        rig.backend(answer(delay=0.01)), timeout="8s", rate_limit={"rate": "120/m"}, retry={"attempts": 2},
+        fallback=[{"stale": "1m"}, {"static": {"body": "none"}}])
+    sidecar.call()
+    route = json.loads(sidecar.admin.call(target="/api/status").body)["dependencies"][0]["routes"][0]
+    assert route["settings"] == {
+        "calls_per_second": 2, "rate_is_per_tenant": False, "timeout_seconds": 8, "attempts": 2,
+        "fallback": ["stale", "static"]}
+    assert route["timed_calls"] == 1 and 0.009 < route["timed_seconds"] < 8
+
+
 def test_each_call_is_counted_once_however_often_one_looks(rig):
     sidecar = rig.proxy(
         rig.backend(answer(503)), retry=False, fallback=[{"static": {"body": "none"}}],
@@ -50,7 +68,7 @@ def test_each_call_is_counted_once_however_often_one_looks(rig):
         sidecar.calls(2)
         decisions(sidecar)
     assert counts(sidecar) == {
-        ("breaker", "open"): 1, ("failed", "failed"): 4, ("not-retried", "attempts"): 4, ("fell-back", "failed"): 4,
+        ("breaker", "open"): 1, ("failed", "failed"): 4, ("fell-back", "failed"): 4,
         ("refused", "breaker-open"): 6, ("fell-back", "breaker-open"): 6}
     ages = [one["last_seconds_ago"] for one in decisions(sidecar)]
     assert ages == sorted(ages)

@@ -19,7 +19,7 @@ export class Card {
   #stages = make("ol", "stages");
   #traffic = new Plot(
     "Calls", "bar", { answered: "good", failed: "bad", refused: "refused", cancelled: "quiet" }, perSecond);
-  #latency = new Plot("Latency", "line", { p50: "accent", p99: "tail" }, duration);
+  #latency = new Plot("Latency", "line", { mean: "warning", p50: "accent", p99: "tail" }, duration);
   #endpoints = new Roster("Endpoints", 3);
   #pipeline;
   #switches;
@@ -55,9 +55,9 @@ export class Card {
       points: history.series(...reasons),
       now: history.rate(...reasons) || null,
     })));
-    this.#latency.draw(/** @type {const} */ (["p50", "p99"]).map((percentile) => ({
-      points: latencies.map((latency) => latency[percentile]),
-      now: latencies.at(-1)?.[percentile] ?? null,
+    this.#latency.draw(/** @type {const} */ (["mean", "p50", "p99"]).map((figure) => ({
+      points: latencies.map((latency) => latency[figure]),
+      now: latencies.at(-1)?.[figure] ?? null,
     })));
     this.#endpoints.draw(dependency.endpoints.map(endpointEntry));
     for (const { stage, choice, element } of this.#switches) {

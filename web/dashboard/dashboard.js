@@ -6,6 +6,7 @@ import { clipped, make, show } from "./dom.js";
 import { childEntry, memberEntry, overrideEntry, storeEntry } from "./entries.js";
 import { clock, duration } from "./format.js";
 import { Roster } from "./roster.js";
+import { isChange } from "./wording.js";
 
 /** Follows one sidecar. */
 export class Dashboard {
@@ -16,7 +17,8 @@ export class Dashboard {
   #children = new Roster("Supervised children", 5);
   #members = new Roster("Members", 5);
   #store = new Roster("Store", 1);
-  #decisions = new Decisions();
+  #changes = new Decisions("Recent changes", "changes", "No breaker, endpoint or override has changed.");
+  #decisions = new Decisions("Recent decisions", "", "None yet. Calls that simply succeed are not listed.");
   #lastHeard = "";
   #stopped = false;
   #base;
@@ -30,7 +32,7 @@ export class Dashboard {
   constructor(base, onOrder) {
     this.#base = base;
     this.#board = new Board(onOrder);
-    const panels = [this.#overrides, this.#children, this.#members, this.#store, this.#decisions];
+    const panels = [this.#overrides, this.#children, this.#members, this.#store, this.#changes, this.#decisions];
     this.element = make("div", "dashboard",
       make("header", "masthead", this.#name, this.#state),
       this.#notices,
@@ -82,7 +84,8 @@ export class Dashboard {
     this.#children.draw(status.children.map(childEntry));
     this.#members.draw(status.members?.known.map(memberEntry) ?? []);
     this.#store.draw(status.store ? [storeEntry(status.store)] : []);
-    this.#decisions.draw(decisions);
+    this.#changes.draw(decisions.filter(isChange));
+    this.#decisions.draw(decisions.filter((decision) => !isChange(decision)));
   }
 
   /** @param {unknown} error */

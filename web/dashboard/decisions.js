@@ -3,16 +3,38 @@ import { clipped, make, show } from "./dom.js";
 import { capitalised, clock } from "./format.js";
 import { inWords } from "./wording.js";
 
-/** The list of recent decisions. */
+/** A list of recent decisions. */
 export class Decisions {
   #list = make("ol");
-  element = make("section", "decisions", make("h3", "label", "Recent decisions"), this.#list);
+  #whenEmpty;
+
+  /**
+   * @param {string} title
+   * @param {string} classes
+   * @param {string} whenEmpty
+   */
+  constructor(title, classes, whenEmpty) {
+    this.#whenEmpty = whenEmpty;
+    this.element = make("section", `decisions ${classes}`, make("h3", "label", title), this.#list);
+  }
 
   /** @param {Decision[]} decisions */
   draw(decisions) {
-    if (decisions.length > 0) show(this.#list, ...decisions.map(item));
-    else show(this.#list, make("li", "empty", "None yet. Calls that simply succeed are not listed."));
+    if (decisions.length > 0) show(this.#list, ...decisions.map(withoutOldWindow).map(item));
+    else show(this.#list, make("li", "empty", this.#whenEmpty));
   }
+}
+
+/**
+ * A breaker that opens again after probing still reports the calls that first opened it.
+ * @param {Decision} decision
+ * @param {number} place
+ * @param {Decision[]} all The latest first.
+ */
+function withoutOldWindow(decision, place, all) {
+  if (!decision.window) return decision;
+  const before = all.slice(place + 1).find(({ policy, kind }) => policy === decision.policy && kind === "breaker");
+  return before?.cause === "half-open" ? { ...decision, window: undefined } : decision;
 }
 
 /** @param {Decision} decision */

@@ -10,7 +10,7 @@ const joined = (...parts) => parts.filter(Boolean).join(" · ");
 /** @type {(endpoint: Endpoint) => Entry} */
 export function endpointEntry({ address: name, state, failure_rate: failed, latency_seconds: latency, checks }) {
   if (state === "in-use") return { name, tone: "good", detail: latency === null ? "in use" : duration(latency) };
-  if (state === "failing") return { name, tone: "warning", detail: `${percent(failed ?? 1)} failing` };
+  if (state === "failing") return { name, tone: "warning", detail: `${percent(failed ?? 1)} failed or degraded` };
   return { name, tone: "bad", detail: joined(state, state === "down" && checks?.last_failure) };
 }
 
@@ -41,7 +41,8 @@ export function overrideEntry({ dependency, route, stage, position, source, seco
 }
 
 /** @type {(store: NonNullable<Status["store"]>) => Entry} */
-export function storeEntry({ location: name, up, failure, unknown_keys: unknown }) {
+export function storeEntry({ location, up, failure, unknown_keys: unknown }) {
+  const name = location.replace(/^sqlite:.*\//, "sqlite:…/");
   if (!up) return { name, tone: "bad", detail: joined("down", failure) };
   if (unknown) return { name, tone: "warning", detail: `${counted(unknown, "key")} of unknown outcome` };
   return { name, tone: "good", detail: "up" };

@@ -19,19 +19,17 @@ export class History {
   /**
    * @param {Record<string, number>} totals
    * @param {number} at In milliseconds.
-   * @returns {boolean} Whether that made a reading. The first totals do not, nor do those after a restart.
+   * @returns {Reading["gains"] | null} Null for the first totals, and for those after a restart.
    */
   add(totals, at) {
     const last = this.#last;
     this.#last = { totals, at };
-    if (!last || at <= last.at) return false;
-    const gains = Object.entries(totals).map(([name, total]) => ({ name, gain: total - (last.totals[name] ?? 0) }));
-    if (gains.some(({ gain }) => gain < 0)) return false;
-    keep(this.readings, {
-      seconds: (at - last.at) / 1000,
-      gains: Object.fromEntries(gains.map(({ name, gain }) => [name, gain])),
-    });
-    return true;
+    if (!last || at <= last.at) return null;
+    const gains = Object.fromEntries(
+      Object.entries(totals).map(([name, total]) => [name, total - (last.totals[name] ?? 0)]));
+    if (Object.values(gains).some((gain) => gain < 0)) return null;
+    keep(this.readings, { seconds: (at - last.at) / 1000, gains });
+    return gains;
   }
 
   /**

@@ -16,7 +16,7 @@ export const NOTABLE_RETRY_SHARE = 0.05;
 /** One route of one dependency: its latest state, and what the page has seen of it. */
 export class Pipeline {
   history = new History();
-  /** @type {{p50: number | null, p99: number | null}[]} */
+  /** @type {{mean: number | null, p50: number | null, p99: number | null}[]} */
   latencies = [];
   /** @type {Override[]} */
   overrides = [];
@@ -40,11 +40,16 @@ export class Pipeline {
     this.dependency = dependency;
     this.route = route;
     this.overrides = [];
-    const { calls, attempts, retries, fallbacks, hedge } = route;
-    if (!this.history.add({ ...calls, attempts, retries, fallbacks, hedges: hedge?.sent ?? 0 }, at)) return;
-    // The percentiles are of successes, so without any they describe the past.
-    const fresh = Boolean(this.history.readings.at(-1)?.gains.ok);
-    keep(this.latencies, { p50: fresh ? route.p50_seconds : null, p99: fresh ? route.p99_seconds : null });
+    const { calls, attempts, retries, fallbacks, hedge, timed_calls, timed_seconds } = route;
+    const totals = { ...calls, attempts, retries, fallbacks, timed_calls, timed_seconds, hedges: hedge?.sent ?? 0 };
+    const gains = this.history.add(totals, at);
+    if (!gains) return;
+    keep(this.latencies, {
+      mean: gains.timed_calls ? gains.timed_seconds / gains.timed_calls : null,
+      // The percentiles are of successes, so without any they describe the past.
+      p50: gains.ok ? route.p50_seconds : null,
+      p99: gains.ok ? route.p99_seconds : null,
+    });
   }
 
   get callRate() {

@@ -7,6 +7,15 @@ const Chart = Reflect.get(window, "Chart");
 /** @param {string} name Of a colour in the style sheet. */
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
+/**
+ * The least round number that is not below `value`.
+ * @param {number} value
+ */
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 1.5, 2, 3, 4, 6, 8].find((step) => step * power >= value) ?? 10);
+}
+
 /** A small chart of the recent readings, the latest on the right. */
 export class Plot {
   #legend = make("span", "legend");
@@ -43,18 +52,21 @@ export class Plot {
         events: [],
         plugins: { legend: { display: false }, tooltip: { enabled: false } },
         datasets: { bar: { categoryPercentage: 1, barPercentage: 0.75 } },
-        elements: { point: { radius: 0 }, line: { borderWidth: 1.5 } },
+        elements: { point: { radius: 0.6 }, line: { borderWidth: 1.5 } },
         scales: {
           x: { display: false, stacked },
           y: {
             stacked,
             beginAtZero: true,
+            afterDataLimits: (axis) => (axis.max = roundUp(axis.max)),
+            afterFit: (axis) => (axis.width = 48),
+            afterBuildTicks: (axis) => (axis.ticks = [{ value: 0 }, { value: axis.max }]),
+            bounds: "data",
             grid: { color: colour("grid"), drawBorder: false, drawTicks: false },
             ticks: {
-              maxTicksLimit: 3,
               padding: 6,
               color: colour("quiet"),
-              font: { size: 10 },
+              font: { size: 10, family: getComputedStyle(document.body).fontFamily },
               callback: (value) => format(Number(value)),
             },
           },

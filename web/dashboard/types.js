@@ -37,6 +37,8 @@
  * @property {{sent: number} | null} hedge
  * @property {{state: string, failure_rate: number, slow_rate: number} | null} breaker
  * @property {{limit: number, in_use: number, waiting: number} | null} bulkhead
+ * @property {number} timed_calls
+ * @property {number} timed_seconds
  * @property {number | null} p50_seconds
  * @property {number | null} p99_seconds
  */

@@ -38,7 +38,7 @@ const RESTRAINTS = {
 const changes = ({ endpoint, window }) => ({
   "breaker open": ["bad", "Breaker opened", window
     ? `of ${counted(window.calls, "call")}, ${percent(window.failure_rate)} failed and ${percent(window.slow_rate)} were slow`
-    : ""],
+    : "its probes did not pass"],
   "breaker half-open": ["warning", "Breaker half-open", "its wait is over, so a few calls probe"],
   "breaker closed": ["good", "Breaker closed", "its probes passed, or an override ended"],
   "breaker forced-open": ["refused", "Breaker forced open", "by an override"],
@@ -68,8 +68,11 @@ function runs({ count, cause = "" }) {
   };
 }
 
+/** @type {(decision: Decision) => boolean} Whether it bears on later calls, and not just on some that have ended. */
+export const isChange = ({ kind }) => ["breaker", "fallback", "endpoint"].includes(kind);
+
 /** @type {(decision: Decision) => Words} */
 export function inWords(decision) {
   const { kind, cause = "" } = decision;
-  return changes(decision)[`${kind} ${cause}`] ?? runs(decision)[kind] ?? ["quiet", kind, cause];
+  return (isChange(decision) ? changes(decision)[`${kind} ${cause}`] : runs(decision)[kind]) ?? ["quiet", kind, cause];
 }

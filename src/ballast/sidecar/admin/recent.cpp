@@ -27,8 +27,11 @@ boost::json::object describe_decision(const Decision& decision, Instant now) {
 std::string decisions_json(const Overview& overview, Instant now) {
   Decisions::Census census;
   for (Dependency& dependency : overview.generation->each_dependency()) {
-    for (Route& route : dependency.routes())
-      census.emplace(route.pipeline.settings().name, route.pipeline.metrics(now).counts);
+    for (Route& route : dependency.routes()) {
+      const PolicySettings& policy = route.pipeline.settings();
+      Counts& counts = census[policy.name] = route.pipeline.metrics(now).counts;
+      if (!policy.retry.enabled) counts.retries_refused = {};  // where none is expected, that is no news
+    }
   }
   boost::json::array all;
   for (const Decision& decision : overview.decisions.look(std::move(census), overview.started, now))

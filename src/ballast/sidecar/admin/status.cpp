@@ -1,5 +1,7 @@
 #include "ballast/sidecar/admin/status.hpp"
 
+#include <numeric>
+
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
@@ -100,6 +102,8 @@ json::value describe(const Dependency& dependency, const Route& route, const Met
           {"bulkhead", or_null(metrics.bulkhead)},
           {"tenants", or_null(metrics.tenants)},
           {"streams", metrics.streams},
+          {"timed_calls", std::accumulate(counts.latency.begin(), counts.latency.end(), std::uint64_t{0})},
+          {"timed_seconds", static_cast<double>(counts.latency_sum_ns) / 1e9},
           {"p50_seconds", or_null(typical)},
           {"p99_seconds", or_null(metrics.p99_latency)}};
 }
