@@ -243,7 +243,7 @@ def test_names_stay_text(rig):
     sidecar.call()
     assert metric(sidecar, "calls_total", by="dependency") == {name: 1}
     assert (status(sidecar)["service"], status(sidecar)["dependencies"][0]["name"]) == (name, name)
-    assert sidecar.admin.call()["Content-Type"].startswith("text/plain")
+    assert "在庫".encode() not in sidecar.admin.call().body  # the dashboard's markup holds no name
 
 
 def test_many_dependencies_give_distinct_series_on_the_probe_port(rig):
