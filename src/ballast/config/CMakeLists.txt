@@ -4,6 +4,7 @@ find_package(yaml-cpp REQUIRED)
 ballast_layer(config
   SOURCES address.cpp checks.cpp connection_options.cpp connections.cpp
           document.cpp fallbacks.cpp guards.cpp http.cpp load.cpp locations.cpp
+          meaning.cpp
           members.cpp model.cpp options.cpp policy_options.cpp quantities.cpp reader.cpp routes.cpp slips.cpp stages.cpp
           probe.cpp
           strangers.cpp supervision.cpp supervision_options.cpp text.cpp values.cpp variables.cpp

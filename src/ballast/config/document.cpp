@@ -229,7 +229,8 @@ std::string terminated(std::string_view text) {
   return content.ends_with('\n') ? std::string{content} + "#" : std::string{text};
 }
 
-std::vector<ValuePtr> documents_in(std::string_view text, Origin origin, Report& report) {
+std::vector<ValuePtr> documents_in(std::string_view text, Origin origin, Report& report,
+                                   std::string_view needs = {}) {
   Builder builder{report, origin};
   try {
     if (text.size() > largest_file) throw Refusal{1, "the file is larger than the limit of 2 MiB"};
@@ -246,7 +247,7 @@ std::vector<ValuePtr> documents_in(std::string_view text, Origin origin, Report&
     if (const auto slip = !is_empty || text.contains('\n') ? std::nullopt : slip_near(text, 1))
       throw Refusal{1, "invalid YAML: " + std::string{slip->cause}};
     if (is_empty && origin == Origin::own)
-      throw Refusal{1, "the file is empty; it needs `service` and `dependencies`"};
+      throw Refusal{1, "the file is empty; it needs " + std::string{needs}};
     return builder.lacks_variables() ? std::vector<ValuePtr>{} : builder.roots();
   } catch (const Refusal& refusal) {
     report.add(refusal.line, refusal.what());
@@ -256,8 +257,8 @@ std::vector<ValuePtr> documents_in(std::string_view text, Origin origin, Report&
 
 }  // namespace
 
-ValuePtr read_document(std::string_view text, Report& report) {
-  const auto documents = documents_in(text, Origin::own, report);
+ValuePtr read_document(std::string_view text, Report& report, std::string_view needs) {
+  const auto documents = documents_in(text, Origin::own, report, needs);
   return documents.empty() ? nullptr : documents.front();
 }
 

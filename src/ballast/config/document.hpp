@@ -39,8 +39,10 @@ struct Value {
   std::size_t weight = 0;
 };
 
-/// The one document in `text`, or null, with the cause in `report`, if it cannot be read at all.
-[[nodiscard]] ValuePtr read_document(std::string_view text, Report& report);
+/// The one document in `text`, or null, with the cause in `report`, if it cannot be read at all. `needs` is
+/// what an empty one lacks.
+[[nodiscard]] ValuePtr read_document(std::string_view text, Report& report,
+                                     std::string_view needs = "`service` and `dependencies`");
 
 /// The documents of another program's file, in which `${NAME}` is only text.
 [[nodiscard]] std::vector<ValuePtr> read_foreign_documents(std::string_view text, Report& report);

@@ -10,6 +10,7 @@ namespace ballast::config {
 
 /// The mapping that a key belongs to. `defaults`, `inbound`, dependencies and routes all take policy keys.
 enum class Place : std::uint8_t {
+  elsewhere,  ///< In another kind of file, such as a scenario.
   file,
   dependency,
   gateway,

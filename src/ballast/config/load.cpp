@@ -9,6 +9,7 @@
 #include "ballast/config/connections.hpp"
 #include "ballast/config/fallbacks.hpp"
 #include "ballast/config/guards.hpp"
+#include "ballast/config/loading.hpp"
 #include "ballast/config/members.hpp"
 #include "ballast/config/options.hpp"
 #include "ballast/config/routes.hpp"
@@ -196,22 +197,27 @@ std::string to_string(const Problem& problem) {
   return problem.file + line + ": " + problem.message;
 }
 
+File read_file(const Value& root, const std::filesystem::path& folder, Purpose purpose, Report& report) {
+  const Field top{.node = &root, .key = "", .line = root.line, .report = &report};
+  File file = Loader{purpose, report}.read_file(top);
+  locate_store(top, folder, file);
+  read_supervision(top, folder, file);
+  settle_tls(file, folder, report);
+  if (purpose == Purpose::sidecar) {
+    require_store(file, report);
+    settle_members(file, folder, report);
+    check_ways_in(file, report);
+  }
+  check_chains(file, report);
+  check_listeners(file, report);
+  return file;
+}
+
 std::expected<File, std::vector<Problem>> parse(std::string_view text, std::string_view name,
                                                 Purpose purpose) {
   Report report{name};
   if (const ValuePtr root = read_document(text, report)) {
-    const Field top{.node = root.get(), .key = "", .line = root->line, .report = &report};
-    File file = Loader{purpose, report}.read_file(top);
-    locate_store(top, std::filesystem::path{name}.parent_path(), file);
-    read_supervision(top, std::filesystem::path{name}.parent_path(), file);
-    settle_tls(file, std::filesystem::path{name}.parent_path(), report);
-    if (purpose == Purpose::sidecar) {
-      require_store(file, report);
-      settle_members(file, std::filesystem::path{name}.parent_path(), report);
-      check_ways_in(file, report);
-    }
-    check_chains(file, report);
-    check_listeners(file, report);
+    File file = read_file(*root, std::filesystem::path{name}.parent_path(), purpose, report);
     if (report.empty()) return file;
   }
   return std::unexpected{report.sorted()};

@@ -91,6 +91,7 @@ std::string home_of(const Key& key) {
     return "under " + shown(prefix.substr(0, prefix.size() - 1));
   }
   switch (key.place) {
+    case Place::elsewhere: break;
     case Place::file: return "at the top level";
     case Place::dependency: return "in a dependency or `inbound`";
     case Place::gateway: return "in `gateway`";
@@ -168,7 +169,7 @@ std::string report_stranger(const Field& mapping, const Entry& entry, const std:
   if (const auto advice = advice_on(entry.key, prefix, keys)) return explain(unknown + std::string{*advice});
   if (const auto meant = synonym_of(entry.key, prefix, keys))
     return explain(unknown + "did you mean " + shown(leaf_of(*meant)) + "?", *meant);
-  if (const auto homes = homes_of(entry.key); !homes.empty())
+  if (const auto homes = homes_of(entry.key); !homes.empty() && keys.front().place != Place::elsewhere)
     return explain(shown(entry.key) + " does not belong here; it goes " + homes);
   if (std::ranges::find(keys, name, &Key::name) != keys.end())
     return explain(unknown + "nest it, as in " + nested(name));

@@ -50,6 +50,13 @@ struct ReplyRules {
 /// Of a status alone, as when it comes in trailers.
 [[nodiscard]] Reason reason_for(unsigned status);
 
+/// With which a sidecar itself reports a call that ended for this reason.
+[[nodiscard]] constexpr unsigned status_for(Reason reason) {
+  if (reason == Reason::rate_limited) return 429;
+  if (reason == Reason::timeout) return 504;
+  return is_refusal(reason) ? 503 : 502;
+}
+
 /// Whether this answers a tied request whose twin started first.
 [[nodiscard]] bool is_tie_lost(const ReplySigns& reply);
 

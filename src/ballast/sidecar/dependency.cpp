@@ -92,9 +92,9 @@ Route& Dependency::match(std::string_view method, std::string_view target) {
   const std::string literal = plain ? "" : literal_path(path);
   const std::string resolved = plain ? "" : resolved_path(path);
   const auto takes = [&](const config::Route& route) {
-    if (plain) return matches(route.path, path);
-    const bool literally = matches(route.path, literal);
-    if (literally == matches(route.path, resolved)) return literally;
+    if (plain) return config::matches(route.path, path);
+    const bool literally = config::matches(route.path, literal);
+    if (literally == config::matches(route.path, resolved)) return literally;
     // Which request will run depends on the server, so only a route that allows no more may take it.
     return !route.read_only.value_or(false) && !route.own_fallback &&
            (route.rules.idempotent == config_.rules.idempotent ||
@@ -120,7 +120,7 @@ bool Dependency::has_other_guards(const http::Head& request, const Route& chosen
     const auto listed = routes_ | std::views::drop(1);
     const auto found = std::ranges::find_if(listed, [&](const Route& route) {
       return (route.config.method.empty() || route.config.method == request.method) &&
-             matches(spelling(route.config.path), path);
+             config::matches(spelling(route.config.path), path);
     });
     const Route& other = found != listed.end() ? *found : routes_.front();
     return &other != &chosen && guards(other) && !(guards(chosen) && guards_of(other) == guards_of(chosen));

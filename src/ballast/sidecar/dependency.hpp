@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "ballast/config/model.hpp"
+#include "ballast/config/meaning.hpp"
 #include "ballast/core/pipeline.hpp"
 #include "ballast/core/stale/store.hpp"
 #include "ballast/http/stream.hpp"
@@ -24,9 +24,7 @@ class Durables;
 struct Route {
   /// For the requests that match no configured route, its `match` is empty.
   const config::Route config;
-  const bool keeps_copies = std::ranges::any_of(config.rules.fallback, [](const config::Fallback& fallback) {
-    return std::holds_alternative<config::StaleCopy>(fallback);
-  });
+  const bool keeps_copies = config::keeps_copies(config);
   const bool guards_writes =
       config.rules.idempotency.enabled || config.rules.fence.enabled || config.rules.one_time_token.enabled;
   /// Null unless a fallback is a queue.

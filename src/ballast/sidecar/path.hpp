@@ -17,7 +17,4 @@ namespace ballast::sidecar {
 /// A quick test that neither would change anything.
 [[nodiscard]] bool is_plain_path(std::string_view path);
 
-/// In `pattern`, `*` stands for any run of characters.
-[[nodiscard]] bool matches(std::string_view pattern, std::string_view path);
-
 }  // namespace ballast::sidecar

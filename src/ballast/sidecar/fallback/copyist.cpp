@@ -16,7 +16,7 @@ constexpr Duration longest_flow = std::chrono::seconds{1};
 
 void Copyist::begin(const http::Head& reply, Instant now) {
   const bool read = is_read(request_.head(), route_.config);
-  if (!read && !answers_writes(route_.config)) return;
+  if (!read && !config::answers_writes(route_.config)) return;
   std::optional<StaleKey> key = stale_key_of(request_, route_);
   if (!key) return;
   if (!read) began_ = store_.mark();  // or its own invalidation would count against it

@@ -4,42 +4,17 @@
 #include <utility>
 #include <variant>
 
-#include "ballast/core/retry/allowance.hpp"
+#include "ballast/config/meaning.hpp"
 #include "ballast/sidecar/fallback/copyist.hpp"
 #include "ballast/sidecar/fallback/key.hpp"
 #include "ballast/sidecar/once/writes.hpp"
 
 namespace ballast::sidecar {
-namespace {
-
-/// What the core needs to know to judge whether a fallback may take a request.
-struct Claim {
-  Safety safety;
-  Substitute substitute;
-};
-
-/// Nothing if that kind of fallback never takes such a request.
-std::optional<Claim> claim_of(const config::Fallback& fallback, const http::Head& request, const Route& route,
-                              const Handover& handover) {
-  if (std::holds_alternative<config::OtherDependency>(fallback)) {
-    return Claim{.safety = handover.safety_of(request, route), .substitute = Substitute::elsewhere};
-  }
-  const bool reads = handover.stays_a_read(request, route);
-  if (std::holds_alternative<config::QueuedDelivery>(fallback)) {
-    if (reads) return std::nullopt;
-    return Claim{.safety = handover.safety_of(request, route), .substitute = Substitute::same_request};
-  }
-  return Claim{.safety = reads ? Safety::read_only : Safety::write,
-               .substitute = answers_writes(route.config) ? Substitute::chosen_answer : Substitute::answer};
-}
-
-}  // namespace
 
 bool has_fallback(const http::Head& request, const Route& route, const Handover& handover) {
-  return std::ranges::any_of(route.config.rules.fallback, [&](const config::Fallback& fallback) {
-    const auto claim = claim_of(fallback, request, route, handover);
-    return claim && may_fall_back({.reason = Reason::fallback_forced}, claim->safety, claim->substitute);
-  });
+  return !route.config.rules.fallback.empty() &&
+         config::has_fallback(handover.safety_of(request, route), handover.stays_a_read(request, route),
+                              route.config);
 }
 
 Fallbacks::Fallbacks(Request& request, const Callee& first, const Ending& ending, LastReply reply)
@@ -55,19 +30,19 @@ void Fallbacks::call_failed(const Ending& ending) {
   CallTerms terms{.safety = callee_.handover.safety_of(request_.head(), *callee_.route)};
   request_.inherited.apply_to(terms);
   if (retries_left_) terms.retries = retries_left_;
-  const std::uint32_t kept =
-      Allowance::of(Allowance::wanted_by(callee_.route->pipeline.settings().retry), terms).kept;
-  retries_left_ = static_cast<std::uint8_t>(kept - std::min(kept, ending.attempts - 1));
+  retries_left_ = config::retries_left(callee_.route->pipeline.settings().retry, terms, ending);
 }
 
 Fallbacks::Step Fallbacks::next(const Ending& so_far, Instant now) {
   for (; !failures_.empty(); failures_.pop_back()) {
     auto& [callee, ending, position] = failures_.back();
     const std::vector<config::Fallback>& list = callee.route->config.rules.fallback;
+    const Safety safety = callee.handover.safety_of(request_.head(), *callee.route);
+    const bool reads = callee.handover.stays_a_read(request_.head(), *callee.route);
     ending.executed = so_far.executed;
     while (position < list.size()) {
       const config::Fallback& fallback = list[position];
-      const auto claim = claim_of(fallback, request_.head(), *callee.route, callee.handover);
+      const auto claim = config::claim_of(fallback, safety, reads, callee.route->config);
       std::optional<Step> step;
       if (claim && callee.route->pipeline.may_fall_back(ending, claim->safety, claim->substitute, now))
         step = std::visit([&](const auto& one) { return offer(one, so_far, now); }, fallback);

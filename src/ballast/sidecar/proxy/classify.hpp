@@ -11,12 +11,6 @@ namespace ballast::sidecar {
 /// Whether the request only asks for something, so that another answer can stand in for the real one.
 [[nodiscard]] bool is_read(const http::Head& request, const config::Route& route);
 
-/// Whether the route's fallbacks were meant for its writes too. One that names no method was written for
-/// reads.
-[[nodiscard]] inline bool answers_writes(const config::Route& route) {
-  return route.own_fallback && !route.method.empty();
-}
-
 [[nodiscard]] Safety safety_of(const http::Head& request, const config::Route& route);
 
 [[nodiscard]] Outcome outcome_of(const http::Head& reply, const config::Rules& rules);

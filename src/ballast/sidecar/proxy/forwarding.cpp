@@ -16,9 +16,6 @@ using State = http::ClientStream::State;
 
 constexpr std::size_t largest_kept_reply = std::size_t{64} * 1024;
 
-/// If neither queue is busy, this gives the leader's cancellation time to arrive.
-constexpr Duration followers_handicap = std::chrono::milliseconds{2};
-
 constexpr Problem deadline_passed{.status = 504,
                                   .reason = name_of(Reason::timeout),
                                   .proxy_error = "http_response_timeout",
@@ -67,7 +64,7 @@ Forwarding::Forwarding(Proxy& proxy, Route& route, Request& request, bool has_fa
   if (request.gate != nullptr) call_.use_gate();
   if (const auto& tie = request.inherited.tie; tie && proxy.peers().includes(tie->twin)) {
     tie_.emplace(proxy.dependency().ties(), *tie, bell_);
-    if (tie->follower) held_until_ = after(now, followers_handicap);
+    if (tie->follower) held_until_ = after(now, context::followers_handicap);
   }
 }
 

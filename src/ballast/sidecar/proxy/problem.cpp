@@ -11,26 +11,27 @@
 namespace ballast::sidecar {
 
 Problem problem_for(Reason reason) {
-  const auto problem = [reason](unsigned status, std::string_view proxy_error, std::string_view detail) {
-    return Problem{.status = status, .reason = name_of(reason), .proxy_error = proxy_error, .detail = detail};
+  const auto problem = [reason](std::string_view proxy_error, std::string_view detail) {
+    return Problem{.status = context::status_for(reason),
+                   .reason = name_of(reason),
+                   .proxy_error = proxy_error,
+                   .detail = detail};
   };
   switch (reason) {
-    case Reason::rate_limited: return problem(429, "http_request_error", "The rate limit is used up.");
+    case Reason::rate_limited: return problem("http_request_error", "The rate limit is used up.");
     case Reason::breaker_open:
-      return problem(503, "destination_unavailable",
+      return problem("destination_unavailable",
                      "The breaker is open, because calls failed or were slow, or because it was forced.");
     case Reason::bulkhead_full:
-      return problem(503, "connection_limit_reached", "As many calls as are allowed are already running.");
+      return problem("connection_limit_reached", "As many calls as are allowed are already running.");
     case Reason::out_of_resources:
-      return problem(503, "proxy_internal_error", "Ballast has no descriptor left for a connection.");
-    case Reason::no_members:
-      return problem(503, "destination_unavailable", "No member of the service is ready.");
+      return problem("proxy_internal_error", "Ballast has no descriptor left for a connection.");
+    case Reason::no_members: return problem("destination_unavailable", "No member of the service is ready.");
     case Reason::fallback_forced:
-      return problem(503, "destination_unavailable",
-                     "The fallback is forced, and has no answer to this request.");
-    case Reason::timeout: return problem(504, "http_response_timeout", "No reply came in time.");
-    case Reason::unreachable: return problem(502, "destination_unavailable", "No connection could be made.");
-    default: return problem(502, "connection_terminated", "The connection ended without a valid reply.");
+      return problem("destination_unavailable", "The fallback is forced, and has no answer to this request.");
+    case Reason::timeout: return problem("http_response_timeout", "No reply came in time.");
+    case Reason::unreachable: return problem("destination_unavailable", "No connection could be made.");
+    default: return problem("connection_terminated", "The connection ended without a valid reply.");
   }
 }
 
