@@ -26,7 +26,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "process": {"core/time.hpp", "core/pinned.hpp", "net"},
     "web": set(),
     "sidecar": {"core", "context", "config", "sql", "durable", "net", "http", "process", "web"},
-    "tools": {"core", "config"},
+    "tools": {"core", "context", "config"},
     "demo": {"core", "config", "net", "http", "sidecar"},
     "cli": {"core", "config", "sql", "durable", "once", "net", "http", "process", "sidecar", "tools", "demo"},
 }

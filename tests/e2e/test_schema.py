@@ -19,8 +19,9 @@ def validator(rig):
 
 
 def test_every_example_is_valid(validator):
-    examples = [path.read_text() for path in ROOT.glob("examples/**/*.yaml")]
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    # Scenarios are another kind of file, and the simulator's tests run them.
+    examples = [path.read_text() for path in ROOT.glob("examples/**/*.yaml") if path.parent.name != "scenarios"]
+    for page in {ROOT / "README.md", *ROOT.glob("docs/*.md")} - {ROOT / "docs/simulate.md"}:
         examples += re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     assert len(examples) > 10
     for example in examples:

@@ -7,9 +7,10 @@ add_executable(ballast
   check.cpp check_json.cpp check_report.cpp graphviz.cpp import.cpp
   detect.cpp detect_report.cpp text_file.cpp
   keys.cpp keys_reply.cpp keys_report.cpp queue.cpp queue_report.cpp store_choice.cpp
+  page.cpp simulate.cpp
   lease.cpp lease_warden.cpp lease_watch.cpp)
 target_link_libraries(ballast PRIVATE ballast::demo ballast::detect ballast::leases ballast::sidecar Boost::json CLI11::CLI11 fmt::fmt)
-target_link_libraries(ballast PRIVATE ballast::check ballast::import)
+target_link_libraries(ballast PRIVATE ballast::check ballast::import ballast::simulate)
 set_target_properties(ballast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Clang needs to be told that some of what it links is bitcode.
 target_link_options(ballast PRIVATE $<$<CONFIG:Release>:-flto=auto>)

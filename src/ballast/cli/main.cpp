@@ -16,6 +16,7 @@
 #include "ballast/cli/keys.hpp"
 #include "ballast/cli/lease.hpp"
 #include "ballast/cli/queue.hpp"
+#include "ballast/cli/simulate.hpp"
 #include "ballast/demo/demo.hpp"
 #include "ballast/process/warden.hpp"
 #include "ballast/sidecar/admin/order.hpp"
@@ -249,6 +250,18 @@ void add_import(CLI::App& app, ImportOptions& options) {
   command->footer("Standard error says what was not carried over, and where the meaning differs.");
 }
 
+void add_simulate(CLI::App& app, SimulateOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("simulate", "Predict a fleet's behaviour under faults, in virtual time");
+  command->add_option("FILE", options.file, "The scenario")->required()->type_name("");
+  command->add_option("--variant", options.variants, "Only this variant; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command->add_option("--seed", options.seed, "In place of the scenario's")->type_name("NUMBER");
+  command->add_option("--html", options.html, "Also write a report with charts")->type_name("PATH");
+  command->add_flag("--json", options.json, "Print JSON instead of tables");
+}
+
 void add_demo(CLI::App& app, demo::Options& options) {
   CLI::App* command = app.add_subcommand("demo", "Call flaky sample services with and without a sidecar");
   CLI::Option* scenes =
@@ -295,6 +308,7 @@ int dispatch(std::vector<std::string> words) {
   DetectOptions detect_options;
   CheckOptions check_options;
   ImportOptions import_options;
+  SimulateOptions simulate_options;
   demo::Options demo_options;
   add_run(app, path);
   add_status(app, status_options);
@@ -305,6 +319,7 @@ int dispatch(std::vector<std::string> words) {
   add_detect(app, detect_options);
   add_check(app, check_options);
   add_import(app, import_options);
+  add_simulate(app, simulate_options);
   add_demo(app, demo_options);
   app.add_subcommand("schema", "Print the JSON Schema of a configuration file, for editors");
 
@@ -333,6 +348,7 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("detect")) return detect(detect_options);
   if (app.got_subcommand("check")) return check(check_options);
   if (app.got_subcommand("import")) return import_resilience4j(import_options);
+  if (app.got_subcommand("simulate")) return simulate(simulate_options);
   if (app.got_subcommand("demo")) return demo::run(demo_options);
   if (app.got_subcommand("schema")) return print_schema();
   std::cerr << app.help();
