@@ -10,7 +10,7 @@ from traffic import Backend, latencies, percentiles, print_row
 REPLICAS = 4
 CALLS_PER_SECOND = 250
 WARM_UP_SECONDS = 3
-MEDIAN, HEAVY, STALL = 0.008, 0.090, 0.400
+MEDIAN, SIGMA, HEAVY, STALL = 0.008, 0.25, 0.090, 0.400
 ONE_HEAVY_IN, STALL_SHARE = 250, 0.025
 # The peers retry after the shortest timeout that a heavy request survives.
 TUNING = Tuning(
@@ -25,7 +25,7 @@ async def trial(servers: Servers, name: str, seconds: int) -> str:
 
     async def serve(head: bytes) -> int:
         heavy = int(head.split()[1][1:]) % ONE_HEAVY_IN == 0
-        work = HEAVY if heavy else dice.lognormvariate(math.log(MEDIAN), 0.25)
+        work = HEAVY if heavy else dice.lognormvariate(math.log(MEDIAN), SIGMA)
         return await asyncio.sleep(work + STALL * (dice.random() < STALL_SHARE), 200)
 
     replicas = [await Backend(serve).start() for _ in range(REPLICAS)]

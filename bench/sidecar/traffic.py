@@ -9,6 +9,7 @@ import math
 import random
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from typing import NamedTuple
 
 from servers import HOST
 
@@ -17,6 +18,11 @@ NUMBERS = itertools.count()
 
 # Is given the head of a request, and returns the status of its reply.
 Handler = Callable[[bytes], Awaitable[int]]
+
+
+class Answer(NamedTuple):
+    is_good: bool
+    took: float
 
 
 class Backend:
@@ -65,25 +71,35 @@ async def call(port: int, fields: bytes = b"", patience: float = 5) -> int:
     return 504
 
 
-async def latencies(port: int, rate: int, seconds: float, patience: float = 5) -> list[float]:
-    """Sorted, and counted from when each call was due, so that a stall hides nothing. A failure is infinitely slow.
+async def send_calls(port: int, rate: int, seconds: float, patience: float = 5) -> list[asyncio.Task[Answer]]:
+    """Returns once the last has left. Each is timed from when it was due, so that a stall hides nothing.
 
     Every proxy gets the same arrivals.
     """
-    async def latency(due: float) -> float:
-        return time.monotonic() - due if await call(port, patience=patience) == 200 else math.inf
+    async def answer(due: float) -> Answer:
+        return Answer(await call(port, patience=patience) == 200, time.monotonic() - due)
 
     gaps, due, calls = random.Random(seconds), time.monotonic(), []
     for _ in range(round(rate * seconds)):
         due += gaps.expovariate(rate)
         await asyncio.sleep(due - time.monotonic())
-        calls.append(asyncio.create_task(latency(due)))
-    return sorted(await asyncio.gather(*calls))
+        calls.append(asyncio.create_task(answer(due)))
+    return calls
+
+
+async def latencies(port: int, rate: int, seconds: float, patience: float = 5) -> list[float]:
+    """Sorted. A failure is infinitely slow."""
+    answers = await asyncio.gather(*await send_calls(port, rate, seconds, patience))
+    return sorted(took if is_good else math.inf for is_good, took in answers)
+
+
+def percentile(times: list[float], share: float) -> float:
+    return sorted(times)[math.ceil(share * len(times)) - 1]
 
 
 def percentiles(times: list[float]) -> str:
     """The columns p50 and p99, in milliseconds."""
-    return "".join(f"{1000 * times[math.ceil(share * len(times)) - 1]:10.1f}" for share in (0.5, 0.99))
+    return "".join(f"{1000 * percentile(times, share):10.1f}" for share in (0.5, 0.99))
 
 
 def print_row(label: str, trial: Coroutine[None, None, str]) -> None:
