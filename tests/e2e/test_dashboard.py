@@ -84,7 +84,8 @@ def test_a_switch_asks_for_the_token_and_then_holds(rig, browser):
 
 
 def test_among_a_thousand_dependencies_trouble_comes_first_and_any_can_be_found(rig, browser):
-    dependencies = {f"d{number:03}": {"endpoints": ["127.0.0.1:1"]} for number in range(1000)}
+    endpoint = str(rig.backend().address)
+    dependencies = {f"d{number:03}": {"endpoints": [endpoint]} for number in range(1000)}
     dependencies["d777"]["force"] = {"breaker": "open"}
     routes = [{"prefix": f"/{name}", "dependency": name} for name in dependencies]
     sidecar = rig.sidecar(gateway={"listen": str(free_address()), "routes": routes}, dependencies=dependencies)
