@@ -139,6 +139,16 @@ std::string override_table(const json::value& sidecar) {
   return section(rows, 4);
 }
 
+std::string fault_table(const json::value& sidecar) {
+  const json::value* faults = sidecar.as_object().if_contains("faults");
+  if (faults == nullptr) return {};
+  std::vector<Row> rows{{"INJECTED FAULT", "BY", "HITS"}};
+  for (const json::value& fault : faults->as_array())
+    rows.push_back(
+        {cell::text(fault.at("description")), cell::text(fault.at("drill")), cell::count(fault.at("hits"))});
+  return section(rows, 2);
+}
+
 std::string child_table(const json::value& sidecar) {
   const json::value* children = sidecar.as_object().if_contains("children");
   if (children == nullptr) return {};
@@ -220,7 +230,8 @@ std::string status_report(const json::value& sidecar) {
          route_table(sidecar, {"TENANTS", "OVERFLOWS"}, tenant_cells) +
          route_table(sidecar, {"WOULD HAVE REFUSED"}, observed_cells) +
          route_table(sidecar, {"FALLING BACK FOR"}, fallback_cells) + queue_table(sidecar) +
-         override_table(sidecar) + store_table(sidecar) + child_table(sidecar) + membership_tables(sidecar);
+         override_table(sidecar) + fault_table(sidecar) + store_table(sidecar) + child_table(sidecar) +
+         membership_tables(sidecar);
 }
 
 std::string switches_report(const json::value& sidecar) {

@@ -6,7 +6,7 @@ ballast_layer(config
           document.cpp fallbacks.cpp guards.cpp http.cpp load.cpp locations.cpp
           meaning.cpp
           members.cpp model.cpp options.cpp policy_options.cpp quantities.cpp reader.cpp routes.cpp slips.cpp stages.cpp
-          probe.cpp
+          fault.cpp probe.cpp
           strangers.cpp supervision.cpp supervision_options.cpp text.cpp values.cpp variables.cpp
   USES ballast::core
   HIDES $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

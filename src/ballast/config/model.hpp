@@ -398,6 +398,8 @@ struct File {
   /// A busy admin port is fatal only if the file names it.
   bool admin_named = false;
   std::optional<Address> probe{};
+  /// Whether `admin` takes orders to inject faults.
+  bool allow_faults = false;
   /// Without a value, the CPUs that the process may use.
   std::optional<unsigned> threads{};
   /// "stdout", "stderr" or a path.

@@ -146,6 +146,7 @@ Table<File> file_keys() {
           {"service", name(), &File::service, "The name of this service."},
           {"admin", listener, &File::admin, "Where readiness, metrics and status are served."},
           {"probe", listener, &File::probe, "Where only readiness and metrics are served."},
+          {"allow_faults", on_or_off(), &File::allow_faults, "Lets a drill inject faults."},
           {"threads", threads, &File::threads, "The number of worker threads."},
           {"access_log", log, &File::access_log, "Where a line of JSON is written for each request."},
           {"head_timeout", positive_duration(), &File::head_timeout, "Bounds the head of a request."},

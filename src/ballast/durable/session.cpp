@@ -10,6 +10,7 @@ Session::Session(std::string location, Duration patience)
     : location_{std::move(location)}, name_{sql::shown(location_)}, patience_{patience} {}
 
 std::optional<Failure> Session::connect() {
+  if (is_cut_off()) return Failure{.message = name_ + ": a drill has cut it off"};
   // An empty file in its place would let every request run again.
   if (std::error_code ignored; file_ && !std::filesystem::exists(*file_, ignored))
     return Failure{.message = name_ + ": the file has gone"};
@@ -27,6 +28,7 @@ std::optional<Failure> Session::connect() {
 std::optional<Failure> Session::transact(sql::Access access,
                                          const std::function<void(sql::Connection&)>& work) {
   using Kind = sql::Error::Kind;
+  if (is_cut_off()) connection_.reset();
   for (int tries_left = 3;; --tries_left) {
     if (auto failure = connection_ ? std::nullopt : connect()) return failure;
     bool committing = false;

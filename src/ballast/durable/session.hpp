@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -24,7 +25,11 @@ class Session {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// Until then it works as if the database could not be reached. Any thread may call it.
+  void cut_off_until(Instant time) { cut_off_until_ = time; }
+
  private:
+  [[nodiscard]] bool is_cut_off() const { return std::chrono::steady_clock::now() < cut_off_until_.load(); }
   [[nodiscard]] Failure failure_of(const sql::Error& error, bool committing) const;
 
   const std::string location_;
@@ -32,6 +37,7 @@ class Session {
   const Duration patience_;
   std::optional<std::string> file_;  // of SQLite, once it has been opened
   std::unique_ptr<sql::Connection> connection_;
+  std::atomic<Instant> cut_off_until_{Instant::min()};
 };
 
 }  // namespace ballast::durable

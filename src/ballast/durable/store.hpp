@@ -73,6 +73,9 @@ class Store : Pinned {
   template <class F, class T = std::invoke_result_t<F&, sql::Connection&>>
   [[nodiscard]] Answer<T> run(sql::Access access, F task);
 
+  /// An outage, for a drill.
+  void cut_off_until(Instant time) { session_.cut_off_until(time); }
+
   [[nodiscard]] Presence& presence() { return presence_; }
   [[nodiscard]] Status status() const;
   /// Its location, without credentials.

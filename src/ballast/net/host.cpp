@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "ballast/net/blackout.hpp"
 #include "ballast/net/tls/context.hpp"
 
 namespace ballast::net {
@@ -60,6 +61,7 @@ void Host::look_up() {
 
 void Host::adopt(std::vector<Address> found) {
   lookup_ = nullptr;
+  if (Blackout::spoils(target_.host)) found.clear();
   expires_ = after(loop_.read_clock(), found.empty() ? trust_a_failure : trust_an_answer);
   // The same addresses keep the order that was learned.
   if (!found.empty() && !std::ranges::is_permutation(found, addresses_)) addresses_ = std::move(found);

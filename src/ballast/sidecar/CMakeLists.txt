@@ -30,6 +30,12 @@ ballast_layer(sidecar
     fallback/fallbacks.cpp
     fallback/key.cpp
     fallback/stand_in.cpp
+    faults/hazards.cpp
+    faults/injector.cpp
+    faults/order.cpp
+    faults/streams.cpp
+    faults/targets.cpp
+    faults/wall_clock.cpp
     gateway.cpp
     health/grpc_health.cpp
     health/health_checks.cpp

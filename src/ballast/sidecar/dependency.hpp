@@ -10,6 +10,7 @@
 #include "ballast/core/stale/store.hpp"
 #include "ballast/http/stream.hpp"
 #include "ballast/net/target.hpp"
+#include "ballast/sidecar/faults/hazards.hpp"
 #include "ballast/sidecar/hops/tickets.hpp"
 #include "ballast/sidecar/hops/ties.hpp"
 #include "ballast/sidecar/once/counts.hpp"
@@ -77,6 +78,7 @@ class Dependency : Pinned {
   [[nodiscard]] WriteCounts& writes() { return lasting_->writes; }
   [[nodiscard]] QueueTally& queue() { return lasting_->queue; }
   [[nodiscard]] Ties& ties() { return lasting_->ties; }
+  [[nodiscard]] faults::Hazards& hazards() { return hazards_; }
   /// Null unless a route keeps stale copies.
   [[nodiscard]] StaleStore* copies() { return copies_.get(); }
 
@@ -113,6 +115,7 @@ class Dependency : Pinned {
   std::shared_ptr<Lasting> lasting_;
   std::shared_ptr<StaleStore> copies_;
   std::deque<Route> routes_;
+  faults::Hazards hazards_;
 };
 
 }  // namespace ballast::sidecar

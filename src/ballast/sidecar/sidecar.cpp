@@ -49,6 +49,7 @@ Sidecar::Sidecar(net::Loop& loop, std::string path, config::File file, rlim_t ch
     overview_.supervision = &supervision_.emplace(loop_, first, childrens_descriptors, on_children_over_);
   overview_.access_log = access_log_.get();
   overview_.durables = durables_.get();
+  overview_.injector = &injector_.emplace(loop_, durables_.get(), overview_.supervision);
   overview_.threads = first.threads.value_or(uv_available_parallelism());
   overview_.started = loop_.read_clock();
 
@@ -112,6 +113,7 @@ void Sidecar::apply(std::shared_ptr<const Plan> plan, std::map<std::string, Sock
   overview_.generation = std::make_shared<const Generation>(std::move(plan), names_, services, commons,
                                                             earlier.get(), loop_.read_clock());
   switchboard_.follow(*overview_.generation);
+  injector_->follow(overview_.generation);
   health_checks_.follow(*overview_.generation);
   if (supervision_) supervision_->follow(*overview_.generation);
   unserved_doors_.merge(opened);

@@ -53,6 +53,7 @@ class Sidecar : Pinned {
   std::unique_ptr<Durables> durables_;
   std::unique_ptr<AccessLog> access_log_;
   std::optional<Supervision> supervision_;
+  std::optional<faults::Injector> injector_;
   bool failed_ = false;
   admin::Switchboard switchboard_{loop_};
   HealthChecks health_checks_{loop_};

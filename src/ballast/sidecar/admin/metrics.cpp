@@ -216,6 +216,11 @@ constexpr auto child_metrics = std::to_array<Metric<ChildView>>({
      [](auto& child, auto& out) { out.add(child.restarts); }},
 });
 
+constexpr auto fault_metrics = std::to_array<Metric<std::uint64_t>>({
+    {gauge, "fault_hits", "How often the faults that a drill now injects have had an effect.",
+     [](auto& hits, auto& out) { out.add(hits); }},
+});
+
 constexpr auto queue_metrics = std::to_array<Metric<QueueView>>({
     {counter, "queue_events_total", "Requests offered to a queue, and attempts to deliver, by what came of them.",
      [](auto& queue, auto& out) { out.add_each(queue.events, "event", queue_event_names); }},
@@ -289,6 +294,18 @@ Labelled<ChildView> labelled(const std::vector<ChildView>& children) {
   return all;
 }
 
+/// Faults that differ only in their details share a sample.
+Labelled<std::uint64_t> labelled(const faults::Injector& injector) {
+  Labelled<std::uint64_t> all;
+  for (const auto& injected : injector.injected()) {
+    const Labels labels{{.name = "kind", .value = std::string{injected->fault.kind_name()}},
+                        {.name = "target", .value = injected->fault.target()}};
+    const auto same = std::ranges::find(all, labels, [](const auto& sample) { return sample.first; });
+    (same != all.end() ? *same : all.emplace_back(labels, 0)).second += injected->hits;
+  }
+  return all;
+}
+
 Labelled<Override> labelled(const std::vector<Override>& overrides) {
   Labelled<Override> all;
   for (const Override& held : overrides) {
@@ -358,6 +375,7 @@ std::string metrics_text(const Overview& overview, Instant now) {
   write(out, endpoint_metrics, endpoints);
   write(out, write_metrics, writes);
   write(out, queue_metrics, queues);
+  write(out, fault_metrics, labelled(*overview.injector));
   write(out, child_metrics, labelled(overview.children()));
   if (overview.durables != nullptr) write(out, store_metrics, {{Labels{}, overview.durables->view()}});
   if (overview.membership != nullptr) write_members(out, overview, now);

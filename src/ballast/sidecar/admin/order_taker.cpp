@@ -35,7 +35,8 @@ std::optional<Reply> OrderTaker::read(Instant now) {
     if (body_.size() + piece.data.size() > largest_order) return error_reply(order_too_large);
     body_ += piece.data;
   }
-  if (piece.kind == http::Piece::Kind::end) return obey(now);
+  if (piece.kind == http::Piece::Kind::end)
+    return stream_.request().path() == faults_path ? inject(now) : obey(now);
   if (piece.kind == http::Piece::Kind::broken) return error_reply({.why = "the order was cut short"});
   if (now >= deadline_) return error_reply({.status = 408, .why = "the order did not arrive in time"});
   return std::nullopt;
@@ -53,6 +54,14 @@ Reply OrderTaker::obey(Instant now) {
   const auto changed = overview_.switchboard.carry_out(*order, net::to_string(stream_.peer()), now);
   if (!changed) return error_reply({.status = 422, .why = changed.error()});
   return {.type = json_type, .body = switches_json(overview_, now, *changed)};
+}
+
+Reply OrderTaker::inject(Instant now) {
+  const auto order = faults::read_order(body_);
+  if (!order) return error_reply({.why = order.error()});
+  if (const auto refusal = overview_.injector->carry_out(*order, net::to_string(stream_.peer()), now))
+    return error_reply({.status = refusal->status, .why = refusal->why});
+  return {.type = json_type, .body = faults_json(overview_, now)};
 }
 
 }  // namespace ballast::sidecar::admin

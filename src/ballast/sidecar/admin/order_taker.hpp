@@ -8,6 +8,8 @@
 
 namespace ballast::sidecar::admin {
 
+inline constexpr std::string_view faults_path = "/api/faults";
+
 /// Reads the body of a request that the guard has let in, and has the order in it carried out.
 class OrderTaker final : public http::Handler {
  public:
@@ -19,6 +21,7 @@ class OrderTaker final : public http::Handler {
   /// Nothing while more of the body is to come.
   [[nodiscard]] std::optional<Reply> read(Instant now);
   [[nodiscard]] Reply obey(Instant now);
+  [[nodiscard]] Reply inject(Instant now);
 
   http::ServerStream& stream_;
   const Overview& overview_;

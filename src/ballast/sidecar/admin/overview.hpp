@@ -3,6 +3,7 @@
 #include "ballast/sidecar/access_log.hpp"
 #include "ballast/sidecar/admin/switchboard.hpp"
 #include "ballast/sidecar/decisions.hpp"
+#include "ballast/sidecar/faults/injector.hpp"
 #include "ballast/sidecar/health/health_checks.hpp"
 #include "ballast/sidecar/once/durables.hpp"
 #include "ballast/sidecar/setup/generation.hpp"
@@ -38,6 +39,7 @@ struct Overview {
   const Supervision* supervision = nullptr;
   /// Null if the file has no `members`.
   const Membership* membership = nullptr;
+  faults::Injector* injector = nullptr;
   unsigned threads = 0;
   Instant started{};
   ReloadCounts reloads{};

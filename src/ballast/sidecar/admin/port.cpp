@@ -39,6 +39,10 @@ Reply switches(const Overview& overview, Instant now) {
   return {.type = json_type, .body = switches_json(overview, now)};
 }
 
+Reply injected_faults(const Overview& overview, Instant now) {
+  return {.type = json_type, .body = faults_json(overview, now)};
+}
+
 enum class Audience : std::uint8_t { operators, anyone };
 
 struct Page {
@@ -57,6 +61,7 @@ constexpr std::array pages{
     Page{.path = "/api/status", .render = status},
     Page{.path = "/api/decisions", .render = decisions},
     Page{.path = "/api/switches", .render = switches, .takes_orders = true},
+    Page{.path = faults_path, .render = injected_faults, .takes_orders = true},
 };
 
 /// Nothing if the request is an order that may be taken.

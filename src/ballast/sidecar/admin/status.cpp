@@ -1,9 +1,11 @@
 #include "ballast/sidecar/admin/status.hpp"
 
+#include <fstream>
 #include <numeric>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
+#include <unistd.h>
 
 #include "ballast/sidecar/admin/members.hpp"
 #include "ballast/sidecar/admin/snapshot.hpp"
@@ -104,6 +106,7 @@ json::value describe(const Dependency& dependency, const Route& route, const Met
           {"streams", metrics.streams},
           {"timed_calls", std::accumulate(counts.latency.begin(), counts.latency.end(), std::uint64_t{0})},
           {"timed_seconds", static_cast<double>(counts.latency_sum_ns) / 1e9},
+          {"latency_counts", json::array(counts.latency.begin(), counts.latency.end())},
           {"p50_seconds", or_null(typical)},
           {"p99_seconds", or_null(metrics.p99_latency)}};
 }
@@ -200,7 +203,33 @@ json::value describe(Dependency& dependency, const HealthChecks& checks, Instant
           {"endpoints", describe_all(snapshot.endpoints)}};
 }
 
+json::array describe(const faults::Injector& injector, Instant now) {
+  json::array all;
+  for (const auto& injected : injector.injected()) {
+    all.push_back({{"drill", injector.drill()},
+                   {"kind", injected->fault.kind_name()},
+                   {"target", injected->fault.target()},
+                   {"description", to_string(injected->fault)},
+                   {"hits", injected->hits.load()},
+                   {"seconds_left", describe(between(now, injected->until))}});
+  }
+  return all;
+}
+
+json::value resident_bytes() {
+  long resident = 0;
+  const bool is_known = static_cast<bool>(std::ifstream{"/proc/self/statm"} >> resident >> resident);
+  return is_known ? json::value(resident * ::sysconf(_SC_PAGESIZE)) : nullptr;
+}
+
 }  // namespace
+
+std::string faults_json(const Overview& overview, Instant now) {
+  const json::object document{{"service", overview.file().service},
+                              {"allowed", overview.file().allow_faults},
+                              {"faults", describe(*overview.injector, now)}};
+  return json::serialize(document) + '\n';
+}
 
 std::string status_json(const Overview& overview, Instant now) {
   json::array dependencies;
@@ -213,6 +242,7 @@ std::string status_json(const Overview& overview, Instant now) {
       {"stopping", overview.stopping},
       {"uptime_seconds", std::chrono::floor<std::chrono::seconds>(between(overview.started, now)).count()},
       {"threads", overview.threads},
+      {"resident_bytes", resident_bytes()},
       {"reloads",
        {{"applied", overview.reloads.applied},
         {"refused", overview.reloads.refused},
@@ -220,6 +250,7 @@ std::string status_json(const Overview& overview, Instant now) {
       {"store", overview.durables != nullptr ? describe(overview.durables->view()) : nullptr},
       {"members", overview.membership != nullptr ? describe_members(overview.membership->view()) : nullptr},
       {"dependencies", std::move(dependencies)},
+      {"faults", describe(*overview.injector, now)},
       {"children", describe_all(overview.children())},
       {"switches", describe_all(overview.switchboard.overrides(now))}};
   return json::serialize(status) + '\n';

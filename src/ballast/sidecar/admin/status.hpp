@@ -15,4 +15,6 @@ namespace ballast::sidecar::admin {
 [[nodiscard]] std::string switches_json(const Overview& overview, Instant now,
                                         std::optional<std::size_t> changed = {});
 
+[[nodiscard]] std::string faults_json(const Overview& overview, Instant now);
+
 }  // namespace ballast::sidecar::admin

@@ -82,12 +82,22 @@ class HealthChecks::Checker final : net::Watcher, Pinned {
     probe_->check([this, next](const Probe::Result& result) {
       give_up_place();
       timer_.set(next);
-      report(result);
+      report(under_faults(result));
     });
   }
 
   void give_up_place() {
     if (std::exchange(is_running_, false)) --all_.running_;
+  }
+
+  [[nodiscard]] Probe::Result under_faults(const Probe::Result& result) const {
+    const config::Probe& probe = terms_->probe;
+    const auto injected = dependency_->hazards().failing_check(
+        endpoint_, probe.way == config::Probe::Way::tcp, probe.timeout, all_.loop_.now());
+    if (!injected) return result;
+    ++injected->hits;
+    return {.verdict = Probe::Result::Verdict::failed,
+            .why = fmt::format("a drill injects `{}`", injected->fault.kind_name())};
   }
 
   void report(const Probe::Result& result) {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ballast/sidecar/faults/streams.hpp"
 #include "ballast/sidecar/hops/onward_fields.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/proxy/classify.hpp"
@@ -146,14 +147,27 @@ void Forwarding::start(std::size_t slot) {
   using Reuse = http::Pool::Reuse;
   Reuse reuse = safety_ != Safety::write && expects_replay(request_) ? Reuse::any : Reuse::recent;
   if (plan.fresh_connection) reuse = Reuse::none;
-  http::Pool& pool = proxy_.pool(plan.endpoint);
-  legs_[slot].stream = request_.head().is_websocket ? pool.open_http1(request_.caller, reuse)
-                                                    : pool.open(request_.caller, reuse);
+  legs_[slot].stream =
+      proxy_.dependency().hazards().any() ? open_at_risk(plan.endpoint, reuse) : open(plan.endpoint, reuse);
   legs_[slot].attempt = plan.number;
   endpoint_ = route_.config.rules.policy.endpoints[plan.endpoint];
   if (proxy_.journal() == nullptr) return;
   legs_[slot].place_in_trail = static_cast<std::uint32_t>(request_.trail.size());
   request_.trail.push_back({.endpoint = endpoint_});
+}
+
+http::ClientStreamPtr Forwarding::open(std::size_t endpoint, http::Pool::Reuse reuse) {
+  http::Pool& pool = proxy_.pool(endpoint);
+  return request_.head().is_websocket ? pool.open_http1(request_.caller, reuse)
+                                      : pool.open(request_.caller, reuse);
+}
+
+[[gnu::cold, gnu::noinline]] http::ClientStreamPtr Forwarding::open_at_risk(std::size_t endpoint,
+                                                                            http::Pool::Reuse reuse) {
+  auto injected = proxy_.dependency().hazards().draw(endpoint, is_read(request_.head(), route_.config),
+                                                     Random{proxy_.seed()}, proxy_.loop().now());
+  return faults::open(proxy_.loop(), request_.caller, std::move(injected),
+                      [&] { return open(endpoint, reuse); });
 }
 
 void Forwarding::note(const Leg& leg, Reason reason) {

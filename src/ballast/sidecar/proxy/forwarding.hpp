@@ -61,6 +61,8 @@ class Forwarding final : Waker, Pinned {
   }
   [[nodiscard]] bool keep_vigil(Instant now);
   void start(std::size_t slot);
+  [[nodiscard]] http::ClientStreamPtr open(std::size_t endpoint, http::Pool::Reuse reuse);
+  [[nodiscard]] http::ClientStreamPtr open_at_risk(std::size_t endpoint, http::Pool::Reuse reuse);
   void tend(std::size_t slot, Instant now);
   void end_attempt(Leg& leg, const Outcome& outcome, Instant now);
   void note_failure(const net::Failure& failure, std::size_t slot);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ballast/sidecar/faults/streams.hpp"
+
 namespace ballast::sidecar {
 
 Knock::Knock(Proxy& proxy, net::Watcher& watcher, Instant now)
@@ -10,8 +12,12 @@ Knock::Knock(Proxy& proxy, net::Watcher& watcher, Instant now)
   const std::size_t endpoints = proxy.dependency().config().endpoints.size();
   if (endpoints == 0) return;
   const std::size_t first = proxy.seed() % endpoints;
-  for (std::size_t i = 0; i < std::min(endpoints, most_at_once); ++i)
-    streams_.push_back(proxy.pool((first + i) % endpoints).open(watcher, http::Pool::Reuse::none));
+  for (std::size_t i = 0; i < std::min(endpoints, most_at_once); ++i) {
+    const std::size_t endpoint = (first + i) % endpoints;
+    streams_.push_back(faults::open(
+        proxy.loop(), watcher, proxy.dependency().hazards().failing_check(endpoint, true, forever, now),
+        [&] { return proxy.pool(endpoint).open(watcher, http::Pool::Reuse::none); }));
+  }
 }
 
 std::optional<bool> Knock::is_answered(Instant now) const {

@@ -51,6 +51,11 @@ void Child::stop() {
   process_->stop();
 }
 
+bool Child::signal(int number) const {
+  if (id() != 0) process_->signal(number);
+  return id() != 0;
+}
+
 void Child::forward(int signal) const {
   if (process_ && std::ranges::count(config_.forward_signals, signal) > 0) process_->signal(signal);
 }

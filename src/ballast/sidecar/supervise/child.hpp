@@ -18,6 +18,8 @@ class Child : Pinned {
 
   void start();
   void stop();
+  /// Returns whether the command runs.
+  bool signal(int number) const;
   /// If it is among those that the child is to get.
   void forward(int signal) const;
   /// Once nothing is left of a run: how it ended, which is given only once.

@@ -69,6 +69,12 @@ void Supervision::stop() {
   timer_.set(nursery_.loop.now());
 }
 
+bool Supervision::signal(std::string_view child, int number) const {
+  return std::ranges::any_of(children_, [&](const auto& entry) {
+    return entry.second.config().name == child && entry.second.signal(number);
+  });
+}
+
 void Supervision::wake() {
   net::Loop& loop = nursery_.loop;
   for (auto& [id, child] : children_) take_news(id, child);

@@ -34,6 +34,8 @@ class Supervision final : net::Watcher, Pinned {
   /// From now on, children's readiness goes to the endpoints of this one.
   void follow(const Generation& generation);
   void stop();
+  /// Sends it to the command of that name, and returns whether that runs.
+  bool signal(std::string_view child, int number) const;
 
   /// Whether the service can take requests. Children that only serve a dependency have no say.
   [[nodiscard]] bool is_ready() const;
