@@ -23,12 +23,14 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "once": {"core", "library", "sql", "durable"},
     "net": {"core/time.hpp", "core/pinned.hpp"},
     "http": {"core/time.hpp", "core/pinned.hpp", "core/text.hpp", "net"},
+    "traffic": {"core", "net"},
     "process": {"core/time.hpp", "core/pinned.hpp", "net"},
     "web": set(),
     "sidecar": {"core", "context", "config", "sql", "durable", "net", "http", "process", "web"},
     "tools": {"core", "context", "config"},
-    "demo": {"core", "config", "net", "http", "sidecar"},
-    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "process", "sidecar", "tools", "demo"},
+    "demo": {"core", "config", "net", "http", "sidecar", "traffic"},
+    "drill": {"core", "config", "net", "http", "tools", "traffic"},
+    "cli": {"core", "config", "sql", "durable", "once", "net", "http", "process", "sidecar", "tools", "demo", "drill"},
 }
 
 # The headers at the top, each of which gathers one layer for the library's users.

@@ -3,6 +3,7 @@
 service: orders
 admin: 127.0.0.1:9911
 store: sqlite:orders.db
+allow_faults: on                     # for the drills in examples/drills
 
 inbound:
   listen: 127.0.0.1:8100

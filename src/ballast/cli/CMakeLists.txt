@@ -5,10 +5,12 @@ find_package(fmt REQUIRED)
 add_executable(ballast
   admin_client.cpp cells.cpp commands.cpp main.cpp report.cpp run.cpp schema.cpp status.cpp switch.cpp table.cpp
   check.cpp check_json.cpp check_report.cpp graphviz.cpp import.cpp
+  drill.cpp report_file.cpp
   detect.cpp detect_report.cpp text_file.cpp
   keys.cpp keys_reply.cpp keys_report.cpp queue.cpp queue_report.cpp store_choice.cpp
   page.cpp simulate.cpp
   lease.cpp lease_warden.cpp lease_watch.cpp)
+target_link_libraries(ballast PRIVATE ballast::drill)
 target_link_libraries(ballast PRIVATE ballast::demo ballast::detect ballast::leases ballast::sidecar Boost::json CLI11::CLI11 fmt::fmt)
 target_link_libraries(ballast PRIVATE ballast::check ballast::import ballast::simulate)
 set_target_properties(ballast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

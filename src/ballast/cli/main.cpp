@@ -12,6 +12,7 @@
 #include "ballast/cli/check.hpp"
 #include "ballast/cli/commands.hpp"
 #include "ballast/cli/detect.hpp"
+#include "ballast/cli/drill.hpp"
 #include "ballast/cli/import.hpp"
 #include "ballast/cli/keys.hpp"
 #include "ballast/cli/lease.hpp"
@@ -191,6 +192,15 @@ int dispatch_queue(const CLI::App& command, const QueueOptions& options) {
   return command.got_subcommand("retry") ? retry_queued(options) : drop_queued(options);
 }
 
+void add_drill(CLI::App& app, DrillOptions& options) {
+  CLI::App* command = app.add_subcommand("drill", "Run a chaos experiment against live sidecars");
+  command->add_option("FILE", options.file, "The drill")->required()->type_name("");
+  command->add_option("--html", options.html, "Also write a report with charts")->type_name("PATH");
+  command->add_option("--junit", options.junit, "Also write a report as JUnit XML")->type_name("PATH");
+  command->add_flag("--json", options.json, "Print JSON instead of tables");
+  command->footer("The exit status is 1 if the hypothesis fails or the drill is aborted.");
+}
+
 void add_detect(CLI::App& app, DetectOptions& options) {
   CLI::App* command = app.add_subcommand("detect", "Replay heartbeats, and recommend a failure detector");
   const auto span = [&](const std::string& name, std::optional<std::string>& value, const std::string& help) {
@@ -305,6 +315,7 @@ int dispatch(std::vector<std::string> words) {
   KeysOptions keys_options;
   LeaseOptions lease_options{.command = take_leased_command(words)};
   QueueOptions queue_options;
+  DrillOptions drill_options;
   DetectOptions detect_options;
   CheckOptions check_options;
   ImportOptions import_options;
@@ -316,6 +327,7 @@ int dispatch(std::vector<std::string> words) {
   add_keys(app, keys_options);
   add_lease(app, lease_options);
   add_queue(app, queue_options);
+  add_drill(app, drill_options);
   add_detect(app, detect_options);
   add_check(app, check_options);
   add_import(app, import_options);
@@ -345,6 +357,7 @@ int dispatch(std::vector<std::string> words) {
   if (app.got_subcommand("keys")) return dispatch_keys(*app.get_subcommand("keys"), keys_options);
   if (app.got_subcommand("lease")) return dispatch_lease(*app.get_subcommand("lease"), lease_options);
   if (app.got_subcommand("queue")) return dispatch_queue(*app.get_subcommand("queue"), queue_options);
+  if (app.got_subcommand("drill")) return run_drill(drill_options);
   if (app.got_subcommand("detect")) return detect(detect_options);
   if (app.got_subcommand("check")) return check(check_options);
   if (app.got_subcommand("import")) return import_resilience4j(import_options);

@@ -23,5 +23,5 @@ ballast_layer(demo
     serve/supplier.cpp
     side.cpp
     sidecar_process.cpp
-  HIDES ballast::core ballast::http ballast::sidecar Boost::json fmt::fmt)
+  HIDES ballast::core ballast::http ballast::sidecar ballast::traffic Boost::json fmt::fmt)
 ballast_embed_files(ballast_demo order_files ${PROJECT_SOURCE_DIR}/examples/orders *.yaml)

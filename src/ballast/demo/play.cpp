@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ballast/demo/arrivals.hpp"
 #include "ballast/demo/side.hpp"
+#include "ballast/traffic/arrivals.hpp"
 
 namespace ballast::demo {
 namespace {
@@ -20,10 +20,12 @@ Comparison play(const Scene& scene, Duration length, const OnProgress& on_progre
   Side without{loop, scene, timetable, Side::Kind::without};
   Side with{loop, scene, timetable, Side::Kind::with};
   timetable.start = loop.read_clock();
-  const Arrivals arrivals{loop, timetable, scene.calls_per_second, [&](Instant due) {
-                            without.call(due);
-                            with.call(due);
-                          }};
+  const traffic::Arrivals::Terms terms{
+      .start = timetable.start, .end = after(timetable.start, length), .per_second = scene.calls_per_second};
+  traffic::Arrivals arrivals{loop, terms, [&](Instant due) {
+                               without.call(due);
+                               with.call(due);
+                             }};
 
   // Reports are made between runs of the loop, because no exception may pass through it.
   net::Callback stop{[&] { loop.stop(); }};

@@ -24,7 +24,7 @@ Shoppers::Shoppers(net::Loop& loop, std::uint16_t gateway) : loop_{loop}, gatewa
 
 void Shoppers::set_active(bool active) {
   if (!active) return arrivals_.reset();
-  arrivals_.emplace(loop_, Timetable{.start = loop_.read_clock(), .length = forever}, per_second,
+  arrivals_.emplace(loop_, traffic::Arrivals::Terms{.start = loop_.read_clock(), .per_second = per_second},
                     [this](Instant /*due*/) { call(); });
 }
 

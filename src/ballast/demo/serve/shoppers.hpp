@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
-#include "ballast/demo/arrivals.hpp"
 #include "ballast/demo/figures.hpp"
 #include "ballast/http/fetch.hpp"
+#include "ballast/traffic/arrivals.hpp"
 
 namespace ballast::demo {
 
@@ -32,7 +32,7 @@ class Shoppers : Pinned {
   std::map<std::uint64_t, http::Fetch> in_flight_;
   std::uint64_t started_ = 0;
   std::array<std::uint64_t, 3> ended_{};
-  std::optional<Arrivals> arrivals_;
+  std::optional<traffic::Arrivals> arrivals_;
 };
 
 }  // namespace ballast::demo

@@ -1,0 +1,1 @@
+ballast_layer(traffic SOURCES arrivals.cpp USES ballast::core ballast::net)
