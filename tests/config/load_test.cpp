@@ -473,6 +473,8 @@ TEST(Docs, HaveExamplesThatLoadAsPasted) {
   const auto docs = std::filesystem::path{BALLAST_REFERENCE}.parent_path();
   std::vector<std::filesystem::path> pages{docs.parent_path() / "README.md"};
   for (const auto& entry : std::filesystem::recursive_directory_iterator{docs}) {
+    // These two describe other kinds of file.
+    if (entry.path().stem() == "simulate" || entry.path().stem() == "drill") continue;
     if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
   int examples = 0;

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import PATIENCE, Client, answer, eventually, free_address, in_turn, reply, request, section
+from harness.faults import inject
 from prometheus_client.parser import text_string_to_metric_families
 
 PAGES = ["/", "/ready", "/metrics", "/api/status"]
@@ -262,9 +263,10 @@ def test_the_manual_lists_every_metric_with_its_type(rig):
         rig.backend(answer(delay=0.05)), hedge={"after": "1ms"}, force={"breaker": "closed"},
         rate_limit={"rate": "100/s", "per": "address"}, idempotency=True, health_check="tcp")
     sidecar = rig.sidecar(access_log="stdout", store="sqlite:store.db", dependencies={"d": everything},
-                          supervise={"children": [{"name": "app", "command": ["sleep", "60"]}]})
+                          supervise={"children": [{"name": "app", "command": ["sleep", "60"]}]}, allow_faults=True)
     eventually(lambda: sidecar.call() and metric(sidecar, "hedges_total"))
     eventually(lambda: b"\nballast_keys_unknown " in sidecar.admin.call(target="/metrics").body)
+    inject(sidecar, "reset", dependency="d")
     served = re.findall(r"# TYPE (\w+) (\w+)", sidecar.admin.call(target="/metrics").body.decode())
     manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
     manual = re.sub(r"### Members\n.*?\n###", "", manual, flags=re.DOTALL)  # see test_members.py

@@ -19,9 +19,9 @@ def validator(rig):
 
 
 def test_every_example_is_valid(validator):
-    # Scenarios and drills are other kinds of file, and have tests of their own.
+    # Scenarios, drills and alert rules are other kinds of file, and have tests of their own.
     examples = [path.read_text() for path in ROOT.glob("examples/**/*.yaml")
-                if path.parent.name not in ("scenarios", "drills")]
+                if path.parent.name not in ("scenarios", "drills", "prometheus")]
     for page in {ROOT / "README.md", *ROOT.glob("docs/*.md")} - {ROOT / "docs/simulate.md", ROOT / "docs/drill.md"}:
         examples += re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)
     assert len(examples) > 10
