@@ -79,7 +79,7 @@ TEST(Probe, NamesItsOwnTarget) {
   EXPECT_EQ(own_probe("tcp: 127.0.0.1:3000"), (Probe{.way = Probe::Way::tcp, .address = local}));
   EXPECT_EQ(own_probe("grpc: 127.0.0.1:3000/shop.Stock"),
             (Probe{.way = Probe::Way::grpc, .address = local, .service = "shop.Stock"}));
-  EXPECT_THAT(own_probe("http: /ready").error(), testing::HasSubstr("start with the address"));
+  EXPECT_THAT(own_probe("http: /ready").error(), testing::HasSubstr("write a whole URL"));
   EXPECT_THAT(own_probe("tcp: 3000").error(), testing::HasSubstr("both host and port"));
   EXPECT_THAT(own_probe("tcp: db:1/ready").error(), testing::HasSubstr("only host:port"));
 }

@@ -150,6 +150,41 @@ TEST(Supervisor, ForgetsRestartsThatAreFarApart) {
   EXPECT_EQ(tree.end("a"), "!");
 }
 
+TEST(Supervisor, NeverForgetsRestartsThatLedToNoHealthyRun) {
+  for (const bool starts : {false, true}) {
+    Tree tree{{.name = "root",
+               .rules = {.max_restarts = 1},
+               .children = {{.name = "inner", .children = {{.name = "a"}}}}}};
+    tree.slow = {"a"};
+    tree.drive();
+    const auto fail_after_an_hour = [&] {
+      if (starts) tree.supervisor.started(tree.id("a"), Supervisor::Health::unproven);
+      tree.drive();
+      tree.now += 1h;
+      return tree.end("a");
+    };
+    for (const std::string outcome : {"!inner+a", "!inner!root"}) {
+      for (const Duration gap : {200ms, 400ms, 800ms}) {
+        const Instant ended = tree.now + 1h;
+        EXPECT_EQ(fail_after_an_hour(), "+a");
+        EXPECT_EQ(tree.now - ended, gap);
+      }
+      EXPECT_EQ(fail_after_an_hour(), outcome);
+    }
+  }
+}
+
+TEST(Supervisor, ForgetsThemOnceARunIsHealthy) {
+  Tree tree{{.children = {{.name = "a"}}}};
+  tree.slow = {"a"};
+  tree.drive();
+  for (int i = 0; i < 10; ++i) {
+    if (i % 3 == 0) tree.supervisor.started(tree.id("a"));
+    tree.now += 1h;
+    EXPECT_EQ(tree.end("a"), "+a");
+  }
+}
+
 TEST(Supervisor, HandsItsFailureToItsParentWhichStartsItAfresh) {
   const ChildSettings inner{
       .name = "inner", .rules = {.max_restarts = 1}, .children = {{.name = "x"}, {.name = "y"}}};

@@ -46,15 +46,45 @@ def test_a_child_that_always_fails_is_escalated_to_the_root(rig):
     ({"restart": "transient", "command": ["true"]}, 0, "exited with status 0"),
     ({"restart": "temporary", "command": ["false"]}, 1, "exited with status 1"),
     ({"restart": "temporary", "max_restarts": 0, "children": [shell("x", "exit 1")]}, 1, "job: giving up"),
-    ({"command": ["./absent"]}, 1, "could not be run: No such file"),
+    ({"command": ["./absent"]}, 1, "could not be run: No such file or directory; the program is `./absent`"),
+    ({"command": ["true"], "directory": "/absent"}, 1, "job: could not enter its directory `/absent`: No such file"),
+    ({"command": ["sleep", "60"], "startup": {"exec": ["./absent"], "failures": 1}}, 1, "the program is `./absent`"),
+    (shell("job", "sleep 60 &", restart="transient"), 0, "left behind; a command must stay in the foreground"),
     ({"command": ["sleep", "60"], "startup": {"exec": ["sleep", "60"], "timeout": "50ms", "failures": 1}}, 1,
      "startup probe failed"),
     (shell("job", f"trap 'exit 0' TERM; touch up; {IDLE}", restart="temporary",
            liveness={"exec": ["test", "!", "-e", "up"], **QUICKLY}), 1, "job: exited with status 0"),
-], ids=["finished", "failed", "gave-up", "absent", "never-starts", "condemned"])
+], ids=["finished", "failed", "gave-up", "absent", "no-directory", "no-probe", "daemon", "never-starts", "condemned"])
 def test_a_lone_supervisor_ends_with_its_children(rig, keys, status, said):
     done = run_to_the_end(rig, {"name": "job", **keys}, max_restarts=0)
     assert done.returncode == status and said in done.stderr, done
+
+
+@pytest.mark.parametrize("probe", ["startup", "liveness"])
+def test_a_child_that_is_never_healthy_is_given_up_however_slowly_it_fails(rig, probe):
+    child = shell("app", "exec sleep 60", **{probe: {"exec": ["false"], **QUICKLY}})
+    child[probe]["failures"] = 3
+    done = run_to_the_end(rig, child, max_restarts=2, within="10ms", backoff="10ms")
+    assert done.returncode == 1 and "app: restarting in 20ms" in done.stderr
+    assert "restarting app would exceed the limit of 2 restarts, and its last run was never healthy" in done.stderr
+    assert "foreground" not in done.stderr
+
+
+def test_restarts_are_forgotten_once_liveness_has_passed(rig):
+    passes_once = {"exec": ["rm", "fresh"], "failures": 1, **QUICKLY}
+    child = shell("app", "touch fresh; exec sleep 60", liveness=passes_once,
+                  startup={"exec": ["test", "-e", "fresh"], **QUICKLY, "failures": 1000})
+    sidecar = supervising(rig, child, rules={"max_restarts": 1, "within": "10ms"})
+    eventually(lambda: children_of(sidecar)["app"]["restarts"] > 2)
+    assert "was ended by SIGTERM, after the liveness probe failed" in rig.ballast("status", sidecar.path).stdout
+
+
+@pytest.mark.parametrize("status, diary", [(0, ["migrated", "app"]), (1, ["migrated"] * 2)])
+def test_later_children_wait_for_a_migration_to_succeed(rig, status, diary):
+    migration = shell("migrate", f"sleep 0.2; echo migrated >>diary; exit {status}", restart="transient",
+                      startup={"exec": ["false"], "failures": 600})
+    done = run_to_the_end(rig, migration, shell("app", "echo app >>diary", restart="transient"), max_restarts=1)
+    assert (done.returncode, words_in(rig.folder / "diary")) == (status, diary)
 
 
 def test_a_child_that_ignores_its_signal_is_killed_and_a_second_signal_does_not_wait(rig):

@@ -55,6 +55,7 @@ Parsed<std::string> store_in(std::string& member, Parsed<std::string> parsed) {
 }
 
 Parsed<std::string> apply_url(std::string_view text, Probe& probe) {
+  if (text.starts_with('/')) return std::unexpected{"write a whole URL, as in http://127.0.0.1:3000/ready"};
   const auto rest = take_probe_address(text, probe);
   if (!rest) return std::unexpected{rest.error()};
   return store_in(probe.path, parse_probe_path(rest->empty() ? "/" : *rest));

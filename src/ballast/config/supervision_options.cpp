@@ -28,6 +28,30 @@ Kind<int> signal_among(const SignalNames& signals) {
   });
 }
 
+/// Whoever writes the word of systemd, Docker or Kubernetes is told ours.
+Kind<Restart> kind_of_restart() {
+  static constexpr auto equivalents = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"always", "permanent"},
+      {"unless-stopped", "permanent"},
+      {"on-failure", "transient"},
+      {"on_failure", "transient"},
+      {"onfailure", "transient"},
+      {"no", "temporary"},
+      {"never", "temporary"},
+  });
+  const auto kind = one_of<Restart>({{"permanent", Restart::permanent},
+                                     {"transient", Restart::transient},
+                                     {"temporary", Restart::temporary}});
+  return {.shape = kind.shape, .read = [read = kind.read](const Field& field, Restart& restart) {
+            for (const auto& [theirs, ours] : equivalents) {
+              if (lower_case(trimmed(field.node->text)) != theirs) continue;
+              return field.accept(Parsed<Restart>{std::unexpect, "did you mean " + shown(ours) + "?"},
+                                  field.node->text);
+            }
+            return read(field, restart);
+          }};
+}
+
 /// Text that a process is given as it stands, spaces included.
 bool read_verbatim(const Field& field, std::string& text) {
   if (!read_body(field, text)) return false;
@@ -110,29 +134,27 @@ Table<Child> supervisor_keys() {
 
 Table<Child> child_keys() {
   using S = Child;
-  const auto restart = one_of<Restart>({{"permanent", Restart::permanent},
-                                        {"transient", Restart::transient},
-                                        {"temporary", Restart::temporary}});
   SignalNames signals{
       {"HUP", SIGHUP}, {"QUIT", SIGQUIT}, {"USR1", SIGUSR1}, {"USR2", SIGUSR2}, {"WINCH", SIGWINCH}};
   const auto forwarded = list_of("words", signal_among(signals));
   signals.insert(signals.begin(), {{"TERM", SIGTERM}, {"INT", SIGINT}, {"KILL", SIGKILL}});
   const auto endpoints = list_of("addresses", scalar("address", parse_endpoint));
-  return {Place::child,
-          {
-              {"name", scalar("name", parse_name), &S::name, "What logs and metrics call it."},
-              {"restart", restart, &S::restart, "Restarts it always, only after a failure, or never."},
-              {"command", compound("words", read_command), &S::command, "The program and its arguments."},
-              {"directory", scalar("path", parse_file_path), &S::directory, "Where it runs."},
-              {"env", compound("variables", read_environment), &S::variables, "Added to its environment."},
-              {"stop_signal", signal_among(signals), &S::stop_signal, "What asks it to stop."},
-              {"stop_grace", duration(), &S::stop_grace, "From that signal to SIGKILL."},
-              {"forward_signals", forwarded, &S::forward_signals, "The signals that are passed on to it."},
-              {"serves", endpoints, &S::serves, "The endpoints that get no calls while it is not ready."},
-              {"startup", probe_for(ProbeRole::startup), "Passes once it has started."},
-              {"liveness", probe_for(ProbeRole::liveness), "Has it restarted if it fails."},
-              {"readiness", probe_for(ProbeRole::readiness), "Takes its traffic away while it fails."},
-          }};
+  return {
+      Place::child,
+      {
+          {"name", scalar("name", parse_name), &S::name, "What logs and metrics call it."},
+          {"restart", kind_of_restart(), &S::restart, "Restarts it always, only after a failure, or never."},
+          {"command", compound("words", read_command), &S::command, "The program and its arguments."},
+          {"directory", scalar("path", parse_file_path), &S::directory, "Where it runs."},
+          {"env", compound("variables", read_environment), &S::variables, "Added to its environment."},
+          {"stop_signal", signal_among(signals), &S::stop_signal, "What asks it to stop."},
+          {"stop_grace", duration(), &S::stop_grace, "From that signal to SIGKILL."},
+          {"forward_signals", forwarded, &S::forward_signals, "The signals that are passed on to it."},
+          {"serves", endpoints, &S::serves, "The endpoints that get no calls while it is not ready."},
+          {"startup", probe_for(ProbeRole::startup), "Passes once it has started."},
+          {"liveness", probe_for(ProbeRole::liveness), "Has it restarted if it fails."},
+          {"readiness", probe_for(ProbeRole::readiness), "Takes its traffic away while it fails."},
+      }};
 }
 
 Table<ChildProbe> child_probe_keys() {

@@ -16,14 +16,16 @@ namespace ballast::process {
 namespace {
 
 /// Returns only if it fails.
-void become(Program& program, pid_t warden) {
+Ending become(Program& program, pid_t warden) {
   // The warden may have died before the request took effect.
-  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != warden) return;
-  if (!program.directory.empty() && ::chdir(program.directory.c_str()) != 0) return;
+  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != warden) return {.error = errno};
+  if (!program.directory.empty() && ::chdir(program.directory.c_str()) != 0)
+    return {.error = errno, .is_of_directory = true};
   for (std::string& variable : program.variables) ::putenv(variable.data());  // NOLINT(concurrency-mt-unsafe)
   ::pthread_sigmask(SIG_SETMASK, &program.blocked_signals, nullptr);
   const std::vector<char*> arguments = as_arguments(program.words);
   ::execvp(arguments.front(), arguments.data());
+  return {.error = errno};
 }
 
 }  // namespace
@@ -43,24 +45,23 @@ void Family::start(Program program, const std::function<void()>& in_the_child) {
   const pid_t warden = ::getpid();
   const pid_t child = prepared ? ::fork() : -1;
   if (child < 0) {
-    launch_error_ = errno;
-    ending_ = {.error = launch_error_};
+    launch_failure_ = {.error = errno};
+    ending_ = launch_failure_;
     return;
   }
   command_ = child;
   if (child > 0) return;
 
   if (in_the_child) in_the_child();
-  become(program, warden);
-  const int error = errno;
-  std::ignore = ::write(report.number(), &error, sizeof error);
+  const Ending failure = become(program, warden);
+  std::ignore = ::write(report.number(), &failure, sizeof failure);
   ::_exit(exit_cannot_run);
 }
 
 bool Family::has_launched() {
-  if (launch_) std::ignore = ::read(launch_.number(), &launch_error_, sizeof launch_error_);
+  if (launch_) std::ignore = ::read(launch_.number(), &launch_failure_, sizeof launch_failure_);
   launch_ = {};
-  return launch_error_ == 0;
+  return launch_failure_.error == 0;
 }
 
 void Family::wait_until(Instant time, int descriptor) const {
@@ -82,7 +83,7 @@ bool Family::reap() {
     command_ = 0;
     ending_ =
         WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)} : Ending{.status = WEXITSTATUS(status)};
-    if (!has_launched()) ending_ = {.error = launch_error_};
+    if (!has_launched()) ending_ = launch_failure_;
   }
 }
 

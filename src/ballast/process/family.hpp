@@ -37,9 +37,9 @@ class Family : Pinned {
 
  private:
   net::Descriptor endings_;
-  /// Closes at `exec`, or else brings its `errno`.
+  /// Closes at `exec`, or else brings the failure.
   net::Descriptor launch_;
-  int launch_error_ = 0;
+  Ending launch_failure_;
   pid_t command_ = 0;
   std::optional<Ending> ending_;
 };

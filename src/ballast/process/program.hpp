@@ -22,12 +22,16 @@ struct Program {
   sigset_t blocked_signals{};
 };
 
-/// How a program ended. At most one of these is not zero.
+/// How a program ended. At most one of the numbers is not zero.
 struct Ending {
   int status = 0;
   int signal = 0;
   /// An `errno`, if it never ran.
   int error = 0;
+  /// The `error` is about its directory.
+  bool is_of_directory = false;
+  /// Something that it started outlived it.
+  bool left_descendants = false;
 
   [[nodiscard]] bool is_clean() const { return status == 0 && signal == 0 && error == 0; }
   [[nodiscard]] int shell_status() const;

@@ -32,7 +32,9 @@ class Warden {
     if (family_.has_launched()) send({.kind = Report::Kind::launched, .command = family_.command()});
     while (family_.reap(), !family_.ending() && now() < kill_at_) take_orders_until(kill_at_);
 
-    send({.kind = Report::Kind::ended, .ending = family_.ending().value_or(Ending{.signal = SIGKILL})});
+    Ending ending = family_.ending().value_or(Ending{.signal = SIGKILL});
+    ending.left_descendants = family_.ending() && family_.reap();
+    send({.kind = Report::Kind::ended, .ending = ending});
     kill_at_ = std::min(kill_at_, after(now(), terms_.grace));
     family_.disband([this] { return kill_at_; }, [this](Instant time) { take_orders_until(time); });
   }

@@ -7,7 +7,8 @@
 namespace ballast {
 
 std::optional<Duration> Intensity::admit(const SupervisionRules& rules, std::size_t child, Instant now) {
-  std::erase_if(recent_, [&](const Recent& restart) { return restart.forgotten_at <= now; });
+  std::erase_if(recent_,
+                [&](const Recent& restart) { return !restart.is_held && restart.forgotten_at <= now; });
   if (recent_.size() >= rules.max_restarts) return std::nullopt;
 
   const auto earlier = static_cast<std::uint32_t>(std::ranges::count(recent_, child, &Recent::child));
@@ -20,6 +21,10 @@ std::optional<Duration> Intensity::admit(const SupervisionRules& rules, std::siz
   for (Recent& restart : recent_) restart.forgotten_at = after(restart.forgotten_at, pause);
   recent_.push_back({.child = child, .forgotten_at = after(gaps_end_, rules.within)});
   return gap;
+}
+
+void Intensity::release(std::size_t child) {
+  for (Recent& restart : recent_) restart.is_held &= restart.child != child;
 }
 
 }  // namespace ballast

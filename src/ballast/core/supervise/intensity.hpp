@@ -13,11 +13,14 @@ class Intensity {
  public:
   /// Counts a restart of `child`, and returns the gap before it. Nothing if it would be one too many.
   [[nodiscard]] std::optional<Duration> admit(const SupervisionRules& rules, std::size_t child, Instant now);
+  /// The restarts of `child` have led to a healthy run. Until then they are not forgotten, however old.
+  void release(std::size_t child);
 
  private:
   struct Recent {
     std::size_t child;
     Instant forgotten_at;
+    bool is_held = true;
   };
 
   std::vector<Recent> recent_;

@@ -37,13 +37,16 @@ std::optional<Supervisor::Action> Supervisor::next(Instant now) {
   return action;
 }
 
-void Supervisor::started(Id worker) {
+void Supervisor::started(Id worker, Health health) {
   if (nodes_.at(worker).state == ChildState::starting) nodes_[worker].state = ChildState::running;
+  if (nodes_[worker].state == ChildState::running && health == Health::proven) vouch_for(worker);
 }
 
 void Supervisor::ended(Id worker, End end, Instant now) {
   Node& node = nodes_.at(worker);
   if (!node.is_alive()) return;
+  // One that does its work and goes may never meet its first liveness probe.
+  if (node.state == ChildState::running && end == End::clean) vouch_for(worker);
   node.state = ChildState::stopped;
   if (worker == root) return;
   std::erase_if(actions_, [&](const Action& action) {
@@ -58,12 +61,13 @@ void Supervisor::ended(Id worker, End end, Instant now) {
   if (parent.state == ChildState::stopping) return;
   if (node.restart == Restart::temporary || (node.restart == Restart::transient && !failed && !recalled)) {
     node.state = ChildState::finished;
+    vouch_for(worker);
   } else if (recalled) {
     node.state = ChildState::waiting;
   } else if (const auto gap = fates_[node.parent].intensity.admit(parent.rules, worker, now)) {
     restart(worker, *gap, now);
   } else {
-    actions_.push_back({.kind = Action::Kind::gave_up, .node = node.parent});
+    actions_.push_back({.kind = Action::Kind::gave_up, .node = node.parent, .culprit = worker});
     fates_[node.parent].failed = true;
     wind_up(node.parent);
   }
@@ -100,6 +104,14 @@ void Supervisor::start(Id id) {
     nodes_[child].state = ChildState::waiting;
     fates_[child] = {};
   }
+}
+
+void Supervisor::vouch_for(Id id) {
+  if (std::exchange(fates_[id].was_healthy, true) || id == root) return;
+  const Id parent = nodes_[id].parent;
+  fates_[parent].intensity.release(id);
+  if (std::ranges::all_of(nodes_[parent].children, [this](Id child) { return has_been_healthy(child); }))
+    vouch_for(parent);
 }
 
 void Supervisor::wind_up(Id id) {

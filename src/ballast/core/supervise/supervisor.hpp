@@ -69,9 +69,12 @@ class Supervisor {
     Kind kind;
     Id node;
     Duration gap{};
+    /// The child whose end made it give up.
+    Id culprit = root;
   };
 
   enum class End : std::uint8_t { clean, failed };
+  enum class Health : std::uint8_t { unproven, proven };
 
   /// Throws `std::invalid_argument` if there is no child, or some rules cannot work.
   explicit Supervisor(const ChildSettings& tree);
@@ -80,7 +83,9 @@ class Supervisor {
   /// Holds once `next` has no more to give.
   [[nodiscard]] Instant next_wake() const { return next_wake_; }
 
-  void started(Id worker);
+  /// A worker that has yet to pass a liveness probe is `unproven`, and is reported again once it has. The
+  /// restarts that led to a run are forgotten only if that is proven.
+  void started(Id worker, Health health = Health::proven);
   void ended(Id worker, End end, Instant now);
   /// Has a worker stopped, and takes its end for a failure.
   void condemn(Id worker);
@@ -90,6 +95,8 @@ class Supervisor {
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   /// It has finished, or a supervisor above it has.
   [[nodiscard]] bool has_finished(Id id) const;
+  /// In its latest run. A supervisor has, once each of its children has.
+  [[nodiscard]] bool has_been_healthy(Id id) const { return fates_.at(id).was_healthy; }
   /// No worker is alive, and none will be started again.
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] bool has_given_up() const { return fates_[root].failed; }
@@ -102,12 +109,14 @@ class Supervisor {
     /// Its supervisor wants it stopped, so its end is no fault of its own.
     bool recalled = false;
     bool failed = false;
+    bool was_healthy = false;
     Instant not_before = Instant::min();
     Intensity intensity{};
   };
 
   Id add(const ChildSettings& settings, Id parent);
   void start(Id id);
+  void vouch_for(Id id);
   void wind_up(Id id);
   void restart(Id culprit, Duration gap, Instant now);
   /// Each returns whether it changed anything.

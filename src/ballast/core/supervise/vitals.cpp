@@ -9,7 +9,8 @@ Vitals::Vitals(const VitalsSettings& settings, Instant launched)
     : tracks_{{{.rules = settings.startup}, {.rules = settings.liveness}, {.rules = settings.readiness}}},
       launched_{launched},
       started_{!settings.startup},
-      ready_{!settings.readiness} {
+      ready_{!settings.readiness},
+      was_live_{!settings.liveness} {
   for (const ProbeRole role : probe_roles) {
     Track& track = tracks_.at(std::to_underlying(role));
     if (!track.rules) continue;
@@ -57,6 +58,7 @@ void Vitals::report(ProbeRole role, bool passed) {
     was_ready_ |= ready_;
   } else {
     started_ |= passed;
+    was_live_ |= passed && role == ProbeRole::liveness;
     condemned_ |= track.record.is_down();
   }
 }

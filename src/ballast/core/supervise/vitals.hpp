@@ -24,6 +24,8 @@ class Vitals {
   void discount(ProbeRole role) { tracks_.at(static_cast<std::size_t>(role)).in_flight = false; }
 
   [[nodiscard]] bool has_started() const { return started_; }
+  /// It has started, and passed its liveness probe at least once if it has one.
+  [[nodiscard]] bool has_been_healthy() const { return started_ && was_live_; }
   [[nodiscard]] bool is_ready() const { return started_ && ready_ && !condemned_; }
   /// It should be restarted, and is probed no more.
   [[nodiscard]] bool is_condemned() const { return condemned_; }
@@ -43,6 +45,7 @@ class Vitals {
   Instant launched_;
   bool started_;
   bool ready_;
+  bool was_live_;
   bool was_ready_ = false;
   bool condemned_ = false;
 };

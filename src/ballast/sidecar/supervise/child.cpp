@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "ballast/config/text.hpp"
 #include "ballast/sidecar/log.hpp"
 
 namespace ballast::sidecar {
@@ -40,6 +39,7 @@ Child::Child(process::Nursery& nursery, const config::Child& config, rlim_t most
 
 void Child::start() {
   phase_ = Phase::launching;
+  was_condemned_ = false;
   process_.emplace(nursery_, charge_, on_change_);
 }
 
@@ -47,6 +47,7 @@ void Child::stop() {
   if (phase_ == Phase::over) return;
   log_info(config_.name + ": stopping");
   phase_ = Phase::stopping;
+  was_condemned_ = is_condemned();
   stop_probing();
   process_->stop();
 }
@@ -62,8 +63,9 @@ void Child::forward(int signal) const {
 
 std::optional<process::Ending> Child::take_ending() {
   if (!process_ || !process_->is_gone()) return std::nullopt;
+  const std::optional<process::Ending> ending = process_->ending();
   process_.reset();
-  return last_ending_;
+  return ending;
 }
 
 void Child::follow_process() {
@@ -73,22 +75,22 @@ void Child::follow_process() {
     timer_.set(vitals_.emplace(vitals_of(config_), nursery_.loop.now()).next_wake());
   }
   if (phase_ != Phase::over && process_->ending()) {
-    last_ending_ = process_->ending();
-    log_ending();
+    note_ending(*process_->ending());
     phase_ = Phase::over;
     stop_probing();
   }
   watcher_.wake();
 }
 
-void Child::log_ending() const {
-  std::string message = config_.name + ": " + last_ending_->description();
-  if (last_ending_->error != 0) {
-    message += "; the program is " + config::shown(config_.command.front());
-    if (!config_.directory.empty()) message += ", and the directory " + config::shown(config_.directory);
+void Child::note_ending(const process::Ending& ending) {
+  last_ending_ = account_of(ending, charge_.program);
+  if (was_condemned_) last_ending_ += ", after " + last_failed_probe_;
+  const bool obeyed = phase_ == Phase::stopping && ending.signal != SIGKILL;
+  (obeyed || ending.is_clean() ? log_info : log_warning)(config_.name + ": " + last_ending_);
+  if (ending.left_descendants && phase_ != Phase::stopping) {
+    log_warning(config_.name + ": stopping the processes that it left behind" +
+                (ending.signal == 0 ? "; a command must stay in the foreground" : ""));
   }
-  const bool obeyed = phase_ == Phase::stopping && last_ending_->signal != SIGKILL;
-  (obeyed || last_ending_->is_clean() ? log_info : log_warning)(message);
 }
 
 void Child::probe() {
@@ -103,6 +105,7 @@ void Child::probe() {
 void Child::judge(ProbeRole role, const Probe::Result& result) {
   using Verdict = Probe::Result::Verdict;
   const bool had_started = has_started();
+  const bool was_healthy = has_been_healthy();
   const bool was_ready = is_ready();
   if (result.verdict == Verdict::unknown) {
     log_seldom("a probe is not counted: " + result.why);
@@ -120,7 +123,7 @@ void Child::judge(ProbeRole role, const Probe::Result& result) {
     log_warning(fmt::format("{}: is not ready; {}", config_.name, last_failed_probe_));
   } else if (has_started() != had_started || is_ready() != was_ready) {
     log_info(config_.name + (had_started ? ": is ready" : ": has started"));
-  } else {
+  } else if (has_been_healthy() == was_healthy) {
     return;
   }
   watcher_.wake();

@@ -29,9 +29,11 @@ class Child : Pinned {
   /// Zero unless the command runs.
   [[nodiscard]] pid_t id() const { return process_ && !process_->ending() ? process_->id() : 0; }
   [[nodiscard]] bool has_started() const { return vitals_ && vitals_->has_started(); }
+  [[nodiscard]] bool has_been_healthy() const { return vitals_ && vitals_->has_been_healthy(); }
   [[nodiscard]] bool is_ready() const { return vitals_ && vitals_->is_ready(); }
   [[nodiscard]] bool is_condemned() const { return vitals_ && vitals_->is_condemned(); }
-  [[nodiscard]] const std::optional<process::Ending>& last_ending() const { return last_ending_; }
+  /// How the last run ended, and why. Empty if none has.
+  [[nodiscard]] const std::string& last_ending() const { return last_ending_; }
   /// Empty if no probe has failed.
   [[nodiscard]] const std::string& last_failed_probe() const { return last_failed_probe_; }
 
@@ -39,7 +41,7 @@ class Child : Pinned {
   enum class Phase : std::uint8_t { launching, running, stopping, over };
 
   void follow_process();
-  void log_ending() const;
+  void note_ending(const process::Ending& ending);
   void probe();
   void judge(ProbeRole role, const Probe::Result& result);
   void stop_probing();
@@ -56,7 +58,8 @@ class Child : Pinned {
   Phase phase_ = Phase::over;
   /// Only while it is `running`.
   std::optional<Vitals> vitals_;
-  std::optional<process::Ending> last_ending_;
+  bool was_condemned_ = false;
+  std::string last_ending_;
   std::string last_failed_probe_;
 };
 

@@ -52,8 +52,10 @@ std::vector<std::string> environment_for_children(const config::File& file) {
       kept.emplace_back(variable);
     }
   }
-  if (!withheld.empty())
-    log_info(fmt::format("supervise: only a child whose `env` sets them gets {}", fmt::join(withheld, ", ")));
+  if (!withheld.empty()) {
+    log_info(fmt::format("supervise: children do not inherit {}; to pass one on, set it in the child's `env`",
+                         fmt::join(withheld, ", ")));
+  }
   return kept;
 }
 

@@ -1,9 +1,12 @@
 #include "ballast/sidecar/supervise/examiner.hpp"
 
 #include <cerrno>
+#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
+
+#include "ballast/config/text.hpp"
 
 namespace ballast::sidecar {
 namespace {
@@ -12,6 +15,17 @@ namespace {
 constexpr Duration longest_launch = std::chrono::seconds{10};
 
 }  // namespace
+
+std::string account_of(const process::Ending& ending, const process::Program& program) {
+  if (ending.error == 0) return ending.description();
+  const std::string directory = config::visible(program.directory);
+  if (ending.is_of_directory) {
+    return fmt::format("could not enter its directory `{}`: {}", directory,
+                       std::generic_category().message(ending.error));
+  }
+  return fmt::format("{}; the program is {}{}", ending.description(), config::shown(program.words.front()),
+                     directory.empty() ? "" : ", run from `" + directory + "`");
+}
 
 Examiner::Examiner(process::Nursery& nursery, const config::ChildProbe& config, process::Charge child)
     : nursery_{nursery}, timeout_{config.probe.timeout}, charge_{std::move(child)} {
@@ -42,7 +56,7 @@ void Examiner::follow_command() {
   const int error = ending->error;
   const bool is_our_want = error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE;
   finish({.verdict = is_our_want ? Verdict::unknown : Verdict::failed,
-          .why = "its command " + ending->description()});
+          .why = "its command " + account_of(*ending, charge_.program)});
 }
 
 void Examiner::time_out() {

@@ -7,6 +7,9 @@
 
 namespace ballast::sidecar {
 
+/// The description of `ending`, which also names what kept `program` from running.
+[[nodiscard]] std::string account_of(const process::Ending& ending, const process::Program& program);
+
 /// One of a child's probes: a `Probe` over the network, or a command that must exit with 0.
 class Examiner : Pinned {
  public:

@@ -25,6 +25,16 @@ std::string as_in_a_file(Duration span) {
   return seconds < 1 ? fmt::format("{:g}ms", seconds * 1000) : fmt::format("{:g}s", seconds);
 }
 
+std::string why_it_gave_up(const Supervisor& supervisor, const Supervisor::Action& action) {
+  const Supervisor::Node& node = supervisor.nodes()[action.node];
+  const std::uint32_t most = node.rules.max_restarts;
+  return fmt::format("{}: giving up, since restarting {} would exceed the limit of {} restart{}{}", node.name,
+                     supervisor.nodes()[action.culprit].name, most, most == 1 ? "" : "s",
+                     supervisor.has_been_healthy(action.culprit)
+                         ? " within " + as_in_a_file(node.rules.within)
+                         : ", and its last run was never healthy");
+}
+
 }  // namespace
 
 Supervision::Forwarder::Forwarder(Supervision& supervision, int number)
@@ -85,7 +95,9 @@ void Supervision::wake() {
 }
 
 void Supervision::take_news(Supervisor::Id id, Child& child) {
-  if (child.has_started()) supervisor_.started(id);
+  using Health = Supervisor::Health;
+  if (child.has_started())
+    supervisor_.started(id, child.has_been_healthy() ? Health::proven : Health::unproven);
   if (child.is_condemned()) supervisor_.condemn(id);
   const std::optional<process::Ending> ending = child.take_ending();
   if (!ending) return;
@@ -102,9 +114,7 @@ void Supervision::perform(const Supervisor::Action& action) {
     case Kind::stop: return children_.at(action.node).stop();
     case Kind::restart_planned:
       return log_info(fmt::format("{}: restarting in {}", node.name, as_in_a_file(action.gap)));
-    case Kind::gave_up:
-      return log_warning(fmt::format("{}: giving up, since its children need more than {} restarts within {}",
-                                     node.name, node.rules.max_restarts, as_in_a_file(node.rules.within)));
+    case Kind::gave_up: return log_warning(why_it_gave_up(supervisor_, action));
   }
 }
 
@@ -138,7 +148,7 @@ std::vector<ChildView> Supervision::view() const {
     ChildView& view = views.back();
     view.ready = child.is_ready();
     view.pid = child.id();
-    if (child.last_ending()) view.last_ending = child.last_ending()->description();
+    view.last_ending = child.last_ending();
     view.last_failed_probe = child.last_failed_probe();
   }
   return views;
