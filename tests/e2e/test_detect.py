@@ -40,6 +40,20 @@ def test_a_goal_may_be_out_of_reach_until_an_outage_is_excused(rig):
     assert (found["outages"], found["recommended"]["mistakes"], found["goal"]["trace_is_long_enough"]) == (1, 0, False)
 
 
+def test_the_report_hints_only_at_what_can_help(rig):
+    path = rig.write("".join(f"{second}\n" for second in range(2000) if not 500 < second < 800))
+
+    def report(*options):
+        return rig.ballast("detect", path, *options).stdout
+
+    assert "add --outage 300s." in report() and "add --outage 300s." in report("--mistake-every", "1m")
+    excused = report("--outage", "300s")
+    assert "--outage" not in excused and "--interval" not in excused and "Record at least 3h." in excused
+    hopeless = report("--detect-in", "10ms")
+    assert "No setting meets it" in hopeless and "--outage" not in hopeless
+    assert "one every 1.00s" in report("--interval", "5s") and "--interval 5.00s is far" in report("--interval", "5s")
+
+
 def test_utf16_columns_and_units(rig):
     found = findings(rig, "n\tup\r\n1\t0\r\n2\t250\r\n3\t500\r\n".encode("utf-16"), "--column", "up", "--unit", "ms")
     assert found["interval_seconds"] == 0.25

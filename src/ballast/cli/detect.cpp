@@ -66,9 +66,14 @@ json::value findings(const Trace& trace, Duration interval, Duration outage, con
   json::array results;
   for (const Trial& trial : trials) results.push_back(describe(trial, goal));
   const Trial* const best = recommend(trials, goal);
+  std::optional<Duration> to_excuse = likely_outage(trace.gaps, trace.usual_gap, outage);
+  if (to_excuse && best == nullptr && recommend(survey(trace.gaps, interval, *to_excuse), goal) == nullptr)
+    to_excuse.reset();  // it would not help
   return {{"heartbeats", trace.gaps.size() + 1},
           {"length_seconds", seconds(trace.length)},
           {"interval_seconds", seconds(interval)},
+          {"usual_gap_seconds", seconds(trace.usual_gap)},
+          {"likely_outage_seconds", seconds(to_excuse)},
           {"guessed_unit_seconds", seconds(trace.guessed_unit)},
           {"longest_gap_seconds", seconds(trace.longest_gap)},
           {"longest_gap_line", trace.longest_gap_line},
@@ -77,6 +82,7 @@ json::value findings(const Trace& trace, Duration interval, Duration outage, con
           {"goal",
            {{"detect_in_seconds", seconds(goal.detect_in)},
             {"mistake_every_seconds", seconds(goal.mistake_every)},
+            {"length_needed_seconds", seconds(length_to_prove(goal))},
             {"trace_is_long_enough", trace.length >= length_to_prove(goal)}}},
           {"recommended", best != nullptr ? describe(*best, goal) : nullptr}};
 }

@@ -1,5 +1,6 @@
 #include "ballast/tools/detect/advice.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 namespace ballast::tools::detect {
@@ -36,6 +37,16 @@ const Trial* recommend(std::span<const Trial> trials, const Goal& goal) {
       best = &trial;
   }
   return best;
+}
+
+std::optional<Duration> likely_outage(std::span<const Duration> gaps, Duration usual_gap, Duration outage) {
+  // Well beyond the patience of the slowest fixed detector in the survey.
+  const Duration least = std::max<Duration>(scaled(usual_gap, 30), std::chrono::milliseconds{1});
+  Duration shortest = outage;
+  for (const Duration gap : gaps) {
+    if (gap >= least) shortest = std::min(shortest, gap);
+  }
+  return shortest < outage ? std::optional{shortest} : std::nullopt;
 }
 
 Duration length_to_prove(const Goal& goal) {

@@ -33,6 +33,10 @@ struct Goal {
 /// otherwise the fastest. Null if none meets it.
 [[nodiscard]] const Trial* recommend(std::span<const Trial> trials, const Goal& goal);
 
+/// The shortest gap that looks more like an outage than like lost heartbeats, and is not yet taken for one.
+[[nodiscard]] std::optional<Duration> likely_outage(std::span<const Duration> gaps, Duration usual_gap,
+                                                    Duration outage);
+
 /// How long a trace must be to bear the goal out: three times its span between mistakes, since a rate any
 /// higher would then, 19 times in 20, have shown.
 [[nodiscard]] Duration length_to_prove(const Goal& goal);
