@@ -39,8 +39,8 @@ TEST(Members, FindTheirFilesBesideTheConfiguration) {
 
 TEST(Members, ThatCannotWorkAreRefusedWithTheirLine) {
   for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
-           {"", "needs one of `gossip`"},
-           {"gossip: 10.0.0.5:1, coordinator: sqlite:a", "needs one of `gossip`"},
+           {"", "needs either `gossip"},
+           {"gossip: 10.0.0.5:1, coordinator: sqlite:a", "keep only one"},
            {"gossip: host:1", "an IP address and not a name"},
            {"gossip: 0.0.0.0:1", "add `advertise_gossip`"},
            {"gossip: 10.0.0.5:1, advertise: 0.0.0.0:80", "other hosts can reach"},

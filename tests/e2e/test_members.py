@@ -108,7 +108,10 @@ def test_endpoints_follow_members_that_join_leave_and_die(rig, fleet):
     comes_to_call(caller, stays)
     assert leaves.call().status == 200, "it left at the start of its drain"
     assert {reply.body for reply in caller.calls(10)} == {b"a"}
-    assert f"lost {dies.address}" in caller.stderr
+    fates = ["is no longer registered"] * 2 if fleet.coordinator else ["is taken for dead", "has left"]
+    for lost, fate in zip((dies, leaves), fates):
+        eventually(lambda: f"lost {lost.address}, which {fate}" in caller.stderr)
+    assert f"stock: no member of the service `{fleet.service}` is ready" in caller.stderr
     dies.restart()
     comes_to_call(caller, stays, dies)
 
@@ -211,6 +214,10 @@ def test_a_service_is_offered_only_while_it_accepts_connections(rig):
     assert not eventually(lambda: known(caller).get(replica.keys["members"]["gossip"]))["ready"]
     assert [(reply.body, reply["Ballast-Degraded"]) for reply in caller.calls(30)] == [(b"none", "static")] * 30
 
+    why = "not offered, because no endpoint of `inbound` accepts connections"
+    eventually(lambda: why in replica.stderr)
+    assert why in rig.ballast("status", str(replica.admin.address)).stdout
+
     backend = rig.backend(port=address.port)
     comes_to_call(caller, replica)
     assert caller.call().body == b"ok", "refusals are no evidence for the breaker"
@@ -218,6 +225,20 @@ def test_a_service_is_offered_only_while_it_accepts_connections(rig):
     backend.close()
     comes_to_call(caller)
     assert replica.metric("member_advertised") == 0
+
+
+def test_a_sidecar_that_reaches_no_seed_says_so(rig):
+    fleet, seed = Fleet(rig), gossip_address()
+    caller = fleet.caller({"seeds": [seed], "interval": "20ms"})
+    eventually(lambda: f"no seed has answered, so this sidecar is alone; check that {seed} " in caller.stderr)
+    fleet.replica(members={"gossip": seed, "seeds": [], "interval": "20ms"})
+    eventually(lambda: "no longer alone" in caller.stderr)
+
+
+def test_a_service_that_was_never_registered_is_not_called_offered(rig):
+    replica = Fleet(rig, f"etcd://{free_address()}").replica()
+    eventually(lambda: "registration" in (status(replica)["members"]["not_advertised_because"] or ""))
+    assert replica.metric("member_advertised") == 0 and "is offered" not in replica.stderr
 
 
 def test_health_checks_decide_where_there_are_some(rig):
@@ -297,6 +318,7 @@ def test_bad_forged_and_replayed_datagrams_are_counted_and_dropped(rig):
         hello = own.recv(2048)
         for datagram in (b"", b"nonsense", b"x" * 9000, hello[:-1] + bytes([hello[-1] ^ 1]), hello, hello):
             own.sendto(datagram, target)
+        eventually(lambda: f"unknown key was dropped, from {Address(*own.getsockname())};" in caller.stderr)
     expected = {"malformed": 3, "forged": 1, "replayed": 1, "stale": 0, "overflow": 0}
     eventually(lambda: status(caller)["members"]["gossip"]["dropped"] == expected)
     assert caller.metric("gossip_dropped_total", cause="malformed") == 3

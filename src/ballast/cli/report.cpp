@@ -191,7 +191,9 @@ std::string member_table(const json::value& members) {
                     cell::text(member.at("state")), member.at("ready").as_bool() ? "yes" : "no",
                     phi.is_null() ? "-" : fmt::format("{:.1f}", phi.to_number<double>())});
   }
-  return section(rows, 6);
+  const json::value* obstacle = members.as_object().if_contains("not_advertised_because");
+  if (obstacle == nullptr || obstacle->is_null()) return section(rows, 6);
+  return section(rows, 6) + "\nThe service is not offered, because " + cell::text(*obstacle) + ".\n";
 }
 
 std::string membership_tables(const json::value& sidecar) {

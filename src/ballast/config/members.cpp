@@ -55,9 +55,10 @@ class Settler {
 
   void check_source() const {
     if (has("members.gossip") == has("members.coordinator")) {
-      return object("members",
-                    "needs one of `gossip`, as in `gossip: 10.0.0.5:7946`, and `coordinator`, as in "
-                    "`coordinator: etcd://10.0.0.9:2379`");
+      return object("members", has("members.gossip")
+                                   ? "has both `gossip` and `coordinator`; keep only one"
+                                   : "needs either `gossip: 10.0.0.5:7946` or `coordinator: "
+                                     "etcd://10.0.0.9:2379`, with your own address");
     }
     if (has("members.gossip")) return object("members.ttl", "applies only to `coordinator`; remove it");
     for (const std::string_view key : gossip_keys) object(key, "applies only to `gossip`; remove it");

@@ -35,10 +35,15 @@ void DatagramPort::wake() {
   constexpr int datagrams_per_turn = 128;  // so that a flood does not hold up the loop's timers
   std::array<char, 2048> buffer{};
   for (int turn = 0; turn < datagrams_per_turn; ++turn) {
-    const ssize_t size = ::recv(socket_.number(), buffer.data(), buffer.size(), 0);
+    sockaddr_storage storage{};
+    addrinfo sender{};
+    sender.ai_addr = reinterpret_cast<sockaddr*>(&storage);
+    sender.ai_addrlen = sizeof storage;
+    const ssize_t size =
+        ::recvfrom(socket_.number(), buffer.data(), buffer.size(), 0, sender.ai_addr, &sender.ai_addrlen);
     if (size < 0) return;
     loop_.read_clock();
-    on_datagram_({buffer.data(), static_cast<std::size_t>(size)});
+    on_datagram_({buffer.data(), static_cast<std::size_t>(size)}, Address{sender});
   }
 }
 

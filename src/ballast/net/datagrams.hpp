@@ -15,7 +15,7 @@ namespace ballast::net {
 class DatagramPort final : Watcher, Pinned {
  public:
   /// It must not destroy the port. A datagram of more than 2 KiB is cut to that.
-  using OnDatagram = std::function<void(std::string_view)>;
+  using OnDatagram = std::function<void(std::string_view, const Address& sender)>;
 
   DatagramPort(Loop& loop, Descriptor socket, OnDatagram on_datagram);
 

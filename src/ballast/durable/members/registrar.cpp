@@ -64,6 +64,7 @@ void Registrar::work() {
     lock.lock();
 
     Findings found{.members = last_good_.members(), .has_listed = last_listing_ != never};
+    if (registered) found.registered = wishes.own;
     if (!registered || !listed) found.failure = (registered ? listed : registered).error().message;
     if (std::exchange(findings_, found) != found) on_change_();
     news_.wait_for(lock, visiting_gap(ttl_), [this] { return has_new_wishes_ || closing_; });

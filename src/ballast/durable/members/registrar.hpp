@@ -28,6 +28,8 @@ class Registrar : Pinned {
     /// Of the last visit to the coordinator.
     std::optional<std::string> failure{};
     bool has_listed = false;
+    /// What the coordinator has accepted, unless the last renewal failed.
+    std::optional<Registration> registered{};
 
     bool operator==(const Findings&) const = default;
   };

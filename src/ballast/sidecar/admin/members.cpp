@@ -43,6 +43,7 @@ json::value describe_members(const MembersView& view) {
   json::array known;
   for (const MembersView::Row& row : view.rows) known.push_back(describe_member(row));
   return {{"advertised", view.advertised},
+          {"not_advertised_because", view.obstacle.empty() ? nullptr : json::value(view.obstacle)},
           {"gossip", view.gossip ? describe_gossip(*view.gossip) : nullptr},
           {"coordinator", view.coordinator ? describe_coordinator(*view.coordinator) : nullptr},
           {"known", std::move(known)}};

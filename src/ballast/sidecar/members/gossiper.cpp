@@ -2,11 +2,18 @@
 
 #include <system_error>
 
+#include <fmt/ranges.h>
+
 #include "ballast/config/load.hpp"
 #include "ballast/sidecar/log.hpp"
 #include "ballast/sidecar/seed.hpp"
 
 namespace ballast::sidecar {
+namespace {
+
+constexpr double rounds_to_join = 25;
+
+}  // namespace
 
 Gossiper::Gossiper(net::Loop& loop, const Plan& plan, const gossip::Offer& offer, net::Descriptor socket,
                    std::span<const gossip::Member> known, net::Watcher& on_change)
@@ -20,7 +27,9 @@ Gossiper::Gossiper(net::Loop& loop, const Plan& plan, const gossip::Offer& offer
             keyring_,
             fresh_seed(),
             loop.now()},
-      port_{std::in_place, loop, std::move(socket), [this](std::string_view datagram) { receive(datagram); }},
+      lonely_at_{after(loop.now(), scaled(plan.file.members.rounds.interval, rounds_to_join))},
+      port_{std::in_place, loop, std::move(socket),
+            [this](std::string_view datagram, const net::Address& sender) { receive(datagram, sender); }},
       timer_{loop, *this} {
   node_.adopt(known, loop.now());
   follow(plan, offer);
@@ -57,14 +66,37 @@ void Gossiper::wake() {
   node_.advance(loop_.now());
   timer_.set(node_.next_wake());
   follow_up();
+  report_solitude();
 }
 
-void Gossiper::receive(std::string_view datagram) {
+void Gossiper::report_solitude() {
+  // A newcomer to a large group knows somebody long before it knows all.
+  if (has_joined() || std::ranges::distance(node_.roster().members()) > 1) {
+    if (std::exchange(is_lonely_, false)) log_info("members: this sidecar is no longer alone");
+  } else if (loop_.now() >= lonely_at_) {
+    lonely_at_ = never;
+    is_lonely_ = true;
+    std::vector<std::string> seeds;
+    seeds.reserve(listed_seeds_.size());
+    for (const config::Address& seed : listed_seeds_) seeds.push_back(to_string(seed));
+    log_warning(
+        fmt::format("members: no seed has answered, so this sidecar is alone; check that {} can be reached "
+                    "over UDP, with the same key",
+                    fmt::join(seeds, " or ")));
+  }
+}
+
+void Gossiper::receive(std::string_view datagram, const net::Address& sender) {
   constexpr auto forged = std::to_underlying(gossip::Drop::forged);
   const std::uint64_t before = node_.counts().dropped[forged];
   node_.receive(datagram, loop_.now());
-  if (node_.counts().dropped[forged] != before)
-    log_seldom("members: gossip under an unknown key was dropped; do all members have the same?");
+  if (node_.counts().dropped[forged] != before) {
+    for (std::string& ip : net::spelled_out({sender})) {
+      log_seldom("members: gossip under an unknown key was dropped",
+                 fmt::format(", from {}; do all members have the same?",
+                             to_string(config::Address{.host = std::move(ip), .port = sender.port()})));
+    }
+  }
   follow_up();
 }
 

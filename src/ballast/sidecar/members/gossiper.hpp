@@ -25,7 +25,8 @@ class Gossiper final : public MemberSource, net::Watcher {
 
  private:
   void wake() override;
-  void receive(std::string_view datagram);
+  void receive(std::string_view datagram, const net::Address& sender);
+  void report_solitude();
   void look_up_seeds();
   void follow_up();
 
@@ -37,6 +38,9 @@ class Gossiper final : public MemberSource, net::Watcher {
   std::vector<config::Address> listed_seeds_;
   std::list<net::Host> seeds_;  // without itself
   std::uint64_t seen_version_ = 0;
+  /// When it warns if it has not joined; `never` once it has warned.
+  Instant lonely_at_;
+  bool is_lonely_ = false;
   std::optional<net::DatagramPort> port_;
   net::Timer timer_;
 };

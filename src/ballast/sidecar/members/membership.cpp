@@ -35,16 +35,31 @@ net::Descriptor open_gossip_socket(const config::Members& members, Predecessors&
   return std::move(sockets.front());
 }
 
-void log_turnover(const std::string& service, const ServiceMembers& before, const ServiceMembers& now) {
-  const auto log_those_only_in = [&](const ServiceMembers& some, const ServiceMembers& others,
-                                     const char* verb) {
-    for (const auto& [endpoint, listing] : some) {
-      if (listing.ready && !(others.contains(endpoint) && others.at(endpoint).ready))
-        log_info(fmt::format("members: {} has {} {}", service, verb, config::visible(endpoint)));
-    }
+/// A coordinator lists only those that are ready, and so cannot tell.
+std::string_view fate_of(const std::string& service, const std::string& endpoint, const MembersView& view) {
+  for (const MembersView::Row& row : view.rows) {
+    const gossip::Member& member = row.member;
+    if (member.offer.service != service || member.offer.endpoint != endpoint) continue;
+    if (member.is_present()) return "is no longer ready";
+    return member.state == gossip::State::left ? "has left" : "is taken for dead";
+  }
+  return view.coordinator ? "is no longer registered" : "is no longer on offer";
+}
+
+void log_turnover(const std::string& service, const ServiceMembers& before, const ServiceMembers& now,
+                  const MembersView& view) {
+  const auto is_ready_in = [](const ServiceMembers& members, const std::string& endpoint) {
+    return members.contains(endpoint) && members.at(endpoint).ready;
   };
-  log_those_only_in(now, before, "gained");
-  log_those_only_in(before, now, "lost");
+  for (const auto& [endpoint, listing] : now) {
+    if (listing.ready && !is_ready_in(before, endpoint))
+      log_info(fmt::format("members: {} has gained {}", service, config::visible(endpoint)));
+  }
+  for (const auto& [endpoint, listing] : before) {
+    if (!listing.ready || is_ready_in(now, endpoint)) continue;
+    log_info(fmt::format("members: {} has lost {}, which {}", service, config::visible(endpoint),
+                         fate_of(service, endpoint, view)));
+  }
   if (now.empty() && !before.empty())
     log_warning(fmt::format("members: {} has no ready member left", service));
 }
@@ -94,12 +109,21 @@ void Membership::follow(std::shared_ptr<const Plan> plan) {
 void Membership::advertise() {
   if (has_ended_) return;
   const gossip::Offer offered = offer();
-  if (offered.ready) {
-    log_info("members: the service is ready, and is offered at " + offered.endpoint);
-  } else {
-    log_warning("members: the service is not ready, and is no longer offered");
+  if (!offered.ready) {
+    // At the start this is usual, since the service takes time to come up.
+    const bool was_offered = std::exchange(is_announced_, false);
+    (was_offered ? log_warning
+                 : log_info)(fmt::format("members: the service is {} offered, because {}",
+                                         was_offered ? "no longer" : "not", readiness_.obstacle()));
   }
   source_->follow(*plan_, offered);
+  announce();
+}
+
+void Membership::announce() {
+  if (is_announced_ || !is_offered()) return;
+  is_announced_ = true;
+  log_info("members: the service is ready, and is offered at " + offer().endpoint);
 }
 
 void Membership::leave() {
@@ -114,6 +138,7 @@ void Membership::stand_down() {
 void Membership::wake() {
   next_change_ = after(loop_.now(), gap_between_changes);
   if (has_ended_) return;
+  announce();
   const bool has_just_joined = is_joining_ && (source_->has_joined() || loop_.now() >= joined_by_);
   if (has_just_joined) is_joining_ = false;
   const bool has_changed = gather_services();
@@ -124,16 +149,15 @@ void Membership::wake() {
 bool Membership::gather_services() {
   Services found;
   for (const std::string& name : services_named_in(plan_->file)) found[name];
-  if (!found.empty()) {
-    for (const MembersView::Row& row : source_->view(loop_.now()).rows) {
-      const gossip::Offer& offered = row.member.offer;
-      if (row.member.serves() && found.contains(offered.service))
-        found[offered.service].emplace(offered.endpoint, Listing{.zone = offered.zone});
-    }
+  const MembersView known = found.empty() ? MembersView{} : source_->view(loop_.now());
+  for (const MembersView::Row& row : known.rows) {
+    const gossip::Offer& offered = row.member.offer;
+    if (row.member.serves() && found.contains(offered.service))
+      found[offered.service].emplace(offered.endpoint, Listing{.zone = offered.zone});
   }
   found = flaps_.steadied(std::move(found), services_, loop_.now());
   if (found == services_) return false;
-  for (const auto& [name, members] : found) log_turnover(name, services_[name], members);
+  for (const auto& [name, members] : found) log_turnover(name, services_[name], members, known);
   services_ = std::move(found);
   return true;
 }
@@ -152,7 +176,10 @@ Sockets Membership::lend(std::string_view what) const {
 
 MembersView Membership::view() const {
   MembersView view = source_->view(loop_.now());
-  view.advertised = offer().ready;
+  view.advertised = is_offered();
+  if (!view.advertised)
+    view.obstacle =
+        offer().ready ? "the coordinator has not accepted its registration" : readiness_.obstacle();
   std::ranges::sort(view.rows, {}, [](const MembersView::Row& row) {
     return std::tie(row.member.offer.service, row.member.name);
   });

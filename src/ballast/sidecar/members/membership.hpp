@@ -35,6 +35,9 @@ class Membership final : net::Watcher, Pinned {
 
   void wake() override;
   void advertise();
+  /// Logs the offer once it has been made.
+  void announce();
+  [[nodiscard]] bool is_offered() const { return offer().ready && source_->has_published(); }
   [[nodiscard]] gossip::Offer offer() const;
   /// Returns whether they have changed.
   bool gather_services();
@@ -46,6 +49,7 @@ class Membership final : net::Watcher, Pinned {
   Flaps flaps_;
   bool is_joining_ = false;
   bool has_ended_ = false;
+  bool is_announced_ = false;
   const Instant joined_by_;
   Instant next_change_{};
   net::Timer timer_;

@@ -43,7 +43,20 @@ void Readiness::wake() {
   // One failure is not worth telling a fleet.
   const bool failed_before = std::exchange(has_just_failed_, !*verdict);
   const bool is_ready = *verdict || (is_ready_ && !failed_before);
-  if (std::exchange(is_ready_, is_ready) != is_ready) on_change_.wake();
+  const std::string_view obstacle = is_ready ? "" : name_obstacle();
+  if (is_ready == is_ready_ && obstacle == obstacle_) return;
+  is_ready_ = is_ready;
+  obstacle_ = obstacle;
+  on_change_.wake();
+}
+
+std::string_view Readiness::name_obstacle() const {
+  const auto& inbound = overview_.file().inbound;
+  if (!inbound) return {};
+  if (overview_.stopping) return "it is stopping";
+  if (!overview_.is_ready()) return "its supervised children are not ready";
+  return inbound->health_check ? "no endpoint of `inbound` passes its health checks"
+                               : "no endpoint of `inbound` accepts connections";
 }
 
 std::optional<bool> Readiness::accepts_connections(const Dependency& inbound) {

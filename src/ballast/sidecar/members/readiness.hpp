@@ -17,6 +17,8 @@ class Readiness final : net::Watcher, Pinned {
   Readiness(net::Loop& loop, const admin::Overview& overview, bool was_ready, net::Watcher& on_change);
 
   [[nodiscard]] bool is_ready() const { return is_ready_; }
+  /// Why it is not ready. Empty until that is known, and without `inbound`.
+  [[nodiscard]] std::string_view obstacle() const { return obstacle_; }
 
  private:
   /// A connection that is only made.
@@ -31,12 +33,14 @@ class Readiness final : net::Watcher, Pinned {
   void wake() override;
   /// Nothing while it is not known.
   [[nodiscard]] std::optional<bool> judge();
+  [[nodiscard]] std::string_view name_obstacle() const;
   [[nodiscard]] std::optional<bool> accepts_connections(const Dependency& inbound);
 
   net::Loop& loop_;
   const admin::Overview& overview_;
   net::Watcher& on_change_;
   bool is_ready_;
+  std::string_view obstacle_;
   bool has_just_failed_ = false;
   std::list<Knocker> knockers_;
   Instant knocks_end_{};

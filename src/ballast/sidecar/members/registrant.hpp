@@ -17,6 +17,9 @@ class Registrant final : public MemberSource, net::Watcher {
   void stand_down() override { registrar_.stand_down(); }
 
   [[nodiscard]] bool has_joined() const override { return registrar_.findings().has_listed; }
+  [[nodiscard]] bool has_published() const override {
+    return registrar_.findings().registered == wishes_.own;
+  }
   [[nodiscard]] MembersView view(Instant now) const override;
 
  private:

@@ -23,6 +23,8 @@ struct MembersView {
 
   /// Whether this sidecar offers its service.
   bool advertised = false;
+  /// Why not, if it has one to offer.
+  std::string_view obstacle{};
   std::vector<Row> rows{};
   // One of these two.
   std::optional<gossip::Counts> gossip{};
@@ -42,6 +44,8 @@ class MemberSource : Pinned {
 
   /// Whether it has heard who the members are.
   [[nodiscard]] virtual bool has_joined() const = 0;
+  /// Whether a ready offer is where the others look for it.
+  [[nodiscard]] virtual bool has_published() const { return true; }
   [[nodiscard]] virtual MembersView view(Instant now) const = 0;
   /// What a successor needs to borrow, if anything.
   [[nodiscard]] virtual const net::Descriptor* socket() const { return nullptr; }

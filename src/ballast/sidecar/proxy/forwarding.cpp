@@ -139,8 +139,12 @@ void Forwarding::cancel(const Problem& problem, Instant now) {
 void Forwarding::start(std::size_t slot) {
   const AttemptPlan& plan = call_.plan(slot);
   call_.connecting(plan.number);
-  if (proxy_.dependency().targets().empty()) [[unlikely]]
+  if (proxy_.dependency().targets().empty()) [[unlikely]] {
+    const config::Dependency& dependency = proxy_.dependency().config();
+    log_seldom(
+        fmt::format("{}: no member of the service `{}` is ready", dependency.name, dependency.service));
     return call_.attempt_ended(plan.number, Outcome::refused(Reason::no_members), proxy_.loop().now());
+  }
   vigil_.end();
   if (answered_) keep_earlier_reply();
 
