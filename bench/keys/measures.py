@@ -48,7 +48,7 @@ def print_loads(loads: Mapping[str, list[Load]]) -> None:
 
 
 def rate(rig: Rig, kind: str, effort: Effort) -> None:
-    """Keyed requests through the sidecar, against the two statements alone."""
+    """Keyed requests through the sidecar and the library, against the two statements alone."""
     store, seconds = rig.store(kind), effort.seconds
     sidecar = rig.sidecar(store)
     sidecar.load(1)
@@ -64,13 +64,14 @@ def rate(rig: Rig, kind: str, effort: Effort) -> None:
                      "Store with no groups, no HTTP": lambda: store.without_http("ungrouped", seconds)}
     subjects: dict[str, Callable[[], float]] = {
         "the sidecar": lambda: sidecar.load(seconds).per_second,
+        "the library, 64 threads": lambda: store.without_http("library", seconds),
         "Store, no HTTP": lambda: store.without_http("grouped", seconds), **baselines}
     rates = effort.in_turns({name: trimmed(store, subject) for name, subject in subjects.items()})
     best = max(baselines, key=lambda name: median(rates[name]))
     print(f"\nKeys each second on {kind}, with {CALLERS} callers and 100,000 stored keys")
     for name, rounds in rates.items():
         print(f"  {name:30}{median(rounds):9,.0f}  {ratio(rounds, rates[best])}")
-    print(f"  The sidecar's target is {target} times the faster baseline ({best})", flush=True)
+    print(f"  The target is {target} times the faster baseline ({best})", flush=True)
 
 
 def growth(rig: Rig, kind: str, effort: Effort) -> None:

@@ -1,11 +1,13 @@
 // Claims and completes fresh keys with no HTTP, and prints how many it did each second:
-//   keys_bench LOCATION SECONDS REPLY_BYTES statements|ungrouped|grouped
+//   keys_bench LOCATION SECONDS REPLY_BYTES statements|ungrouped|grouped|library
 
 #include <cstdlib>
 #include <iostream>
 #include <latch>
+#include <thread>
 
 #include "ballast/durable/keys/claim.hpp"
+#include "ballast/once.hpp"
 
 namespace ballast::durable {
 namespace {
@@ -76,6 +78,24 @@ class Callers {
   Store store_;
 };
 
+/// Each caller is a thread that uses the public interface.
+std::int64_t run_library(const std::string& location, Instant end, const Message& reply) {
+  const ballast::Store store{location};
+  const Keys payments{{.name = "bench"}};
+  std::atomic<std::int64_t> done = 0;
+  const auto pay = [&] {
+    for (; now() < end; ++done) {
+      const auto paid =
+          payments.once(store, Digest::random().hex(), {"visa", 100}, [&] { return reply.body; });
+      if (!paid || paid.replayed()) std::abort();
+    }
+  };
+  std::vector<std::jthread> threads(callers);
+  for (std::jthread& thread : threads) thread = std::jthread{pay};
+  threads.clear();
+  return done;
+}
+
 double keys_per_second(const std::string& location, Duration span, const Message& reply,
                        std::string_view way) {
   const Instant began = now();
@@ -84,6 +104,7 @@ double keys_per_second(const std::string& location, Duration span, const Message
     return static_cast<double>(done) / std::chrono::duration<double>{now() - began}.count();
   };
   if (way == "statements") return rate(run_statements(location, began + span, reply));
+  if (way == "library") return rate(run_library(location, began + span, reply));
   Callers load{location, group_limit, began + span, reply};
   return rate(load.run());
 }
