@@ -123,3 +123,5 @@ def test_a_request_may_arrive_a_byte_at_a_time(rig, chunks, body):
 def test_a_malformed_reply_is_not_passed_on(rig, data):
     got = rig.proxy(rig.backend(lambda _: data), retry=False).call()
     assert (got.status, got["Ballast-Executed"]) == (502, "maybe")
+    assert "error=http_protocol_error" in got["Proxy-Status"]
+    assert ("`protocol: http2`" in got["Proxy-Status"]) != data.startswith(b"HTTP/")

@@ -62,6 +62,7 @@ def test_nothing_of_a_refused_file_applies(rig, change, cause):
 
     reload(sidecar, spoil, "refused")
     assert cause in reloads(sidecar)["problem"] and sidecar.metric("file_in_force") == 0
+    assert cause in rig.ballast("status", "--admin", str(sidecar.admin.address)).stdout
     assert sidecar.call().status == 200 and not Address.parse(unopened["listen"]).accepts()
 
 

@@ -2,7 +2,7 @@
 
 import time
 
-from harness import PATIENCE, eventually, free_address, reply, section
+from harness import PATIENCE, eventually, free_address, reply, request, section
 from harness.traffic import Traffic
 
 
@@ -26,6 +26,22 @@ def test_sigterm_fails_ready_then_closes_inbound_and_outbound_last(rig):
         assert sidecar["d"].call().status == 200
         time.sleep(0.2)
     assert sidecar.process.wait(PATIENCE) == 0
+
+
+def test_a_reply_that_began_before_the_drain_is_followed_by_time_for_one_more(rig):
+    service = rig.listener()
+    sidecar = rig.sidecar(drain={"delay": "0s"}, inbound=section(service))
+    client = sidecar.begin()
+    upstream = service.take_request().send(reply(body=b"half")[:-2])
+    assert client.read_head()["Connection"] is None
+    sidecar.process.terminate()
+    eventually(lambda: not sidecar.address.accepts())
+    upstream.send(b"lf")
+    assert client.read(4) == b"half"
+    client.send(request("POST", body=b"pay"))
+    assert upstream.read_request().body == b"pay"
+    upstream.send(reply())
+    assert client.read_reply()["Connection"] == "close"
 
 
 def test_the_limit_ends_a_drain(rig):

@@ -194,6 +194,7 @@ def test_a_bad_file_is_refused_by_name(rig, pki):
         ({"tls": pki.server.keys(key=pki.ca.file)}, f"{pki.ca.file} holds no private key"),
         ({"tls": pki.server.keys(key=str(pki.alice.key))}, f"{pki.alice.key} does not belong to the certificate"),
         ({"tls": pki.expired.keys()}, f"{pki.expired.certificate} has expired"),
+        ({"tls": pki.ca.issue("DNS:localhost", tomorrow=True).keys()}, "is not valid yet"),
         ({"tls": pki.server.keys(client_ca=str(pki.alice.key))}, f"client CA file {pki.alice.key} holds no"),
         ({"endpoint_tls": {"ca": "binary.der"}}, "binary.der holds no certificate"),
     ]:

@@ -170,6 +170,12 @@ std::string_view readiness_of(const json::value& sidecar) {
   return stopping == nullptr || stopping->as_bool() ? "stopping" : "not ready";
 }
 
+std::string reload_notice(const json::value& sidecar) {
+  const json::value* reloads = sidecar.as_object().if_contains("reloads");
+  if (reloads == nullptr || reloads->at("problem").is_null()) return {};
+  return "Its changed file is not in force: " + cell::text(reloads->at("problem")) + "\n";
+}
+
 std::string store_table(const json::value& sidecar) {
   const json::value* store = sidecar.as_object().if_contains("store");
   if (store == nullptr || store->is_null()) return {};
@@ -222,6 +228,7 @@ std::string status_report(const json::value& sidecar) {
   return fmt::format("{}: {}, up {}:{:02}:{:02}, Ballast {}\n", cell::text(sidecar.at("service")),
                      readiness_of(sidecar), up / 3600, up / 60 % 60, up % 60,
                      cell::text(sidecar.at("version"))) +
+         reload_notice(sidecar) +
          route_table(
              sidecar,
              {"BREAKER", "CALLS", "FAILED", "REFUSED", "RETRIES", "FALLBACKS", "PERMITS", "P50", "P99"},

@@ -5,12 +5,13 @@
 
 namespace ballast::net {
 
-/// Why a connection could not be made.
+/// Why a connection could not be made, or was of no use.
 struct Failure {
   enum class Kind : std::uint8_t {
     none,
     unknown_host,
     no_connection,
+    http_protocol,
     tls_certificate,  ///< We refused the peer's.
     tls_alert,        ///< The peer refused us.
     tls_protocol,

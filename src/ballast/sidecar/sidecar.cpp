@@ -160,7 +160,9 @@ void Sidecar::stop(bool with_delay) {
   if (overview_.stopping) return loop_.stop();
   overview_.stopping = true;
   if (membership_) membership_->leave();
-  log_info("stopping once the calls in flight have finished; a second signal stops at once");
+  log_info(
+      "stopping after `drain.delay`, once calls have finished and the service has made none for as long; "
+      "a second signal stops at once");
   if (drain_) return;
   const config::File& file = overview_.file();
   const bool may_have_callers =

@@ -16,8 +16,9 @@ NEW_KEY = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes")
 _numbers = itertools.count(1)
 
 
-def openssl(*arguments, stdin=None):
-    return subprocess.run(["openssl", *arguments], input=stdin, capture_output=True, check=True).stdout
+def openssl(*arguments, stdin=None, tomorrow=False):
+    clock = ["faketime", "-f", "+1d"] if tomorrow else []
+    return subprocess.run([*clock, "openssl", *arguments], input=stdin, capture_output=True, check=True).stdout
 
 
 class Identity(typing.NamedTuple):
@@ -50,10 +51,10 @@ class Authority:
         self._own = self._sign(parent and parent._own, name, extensions, days=2)
         self.file = str(self._own.certificate)
 
-    def issue(self, *names, common_name="holder", days=2):
+    def issue(self, *names, common_name="holder", days=2, tomorrow=False):
         """`names` are such as "DNS:localhost". With no days, it has expired."""
         extensions = ["basicConstraints=CA:false"] + [f"subjectAltName={','.join(names)}"] * bool(names)
-        return self._sign(self._own, common_name, extensions, days)
+        return self._sign(self._own, common_name, extensions, days, tomorrow)
 
     def calling(self, identity=None, version=ssl.TLSVersion.MAXIMUM_SUPPORTED):
         """A client's context that trusts this authority."""
@@ -64,13 +65,13 @@ class Authority:
             context.load_cert_chain(*identity)
         return context
 
-    def _sign(self, signer, common_name, extensions, days):
+    def _sign(self, signer, common_name, extensions, days, tomorrow=False):
         made = Identity.fresh(self._folder)
         wishes = [part for extension in extensions for part in ("-addext", extension)]
         request = openssl("req", "-new", *NEW_KEY, "-keyout", made.key, "-subj", f"/CN={common_name}", *wishes)
         by = ["-CA", signer.certificate, "-CAkey", signer.key] if signer else ["-key", made.key]
         openssl("x509", "-req", *by, "-days", str(days), "-copy_extensions", "copy", "-out", made.certificate,
-                stdin=request)
+                stdin=request, tomorrow=tomorrow)
         return made
 
 

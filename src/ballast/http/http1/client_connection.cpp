@@ -99,6 +99,11 @@ HeadPtr ClientConnection::receive() {
     }
     if (verdict != Parser::Verdict::incomplete) {
       state_ = State::malformed;
+      failure_ = {
+          .kind = net::Failure::Kind::http_protocol,
+          .why = socket.input().starts_with("HTTP/")
+                     ? "the head of the reply is malformed or too large"
+                     : "the endpoint does not speak HTTP/1; it may need `protocol: http2` or https://"};
       return nullptr;
     }
   }

@@ -32,7 +32,7 @@ ServerConnection::ServerConnection(net::Loop& loop, net::Wire wire, Service& ser
 }
 
 void ServerConnection::close_soon() {
-  closing_ = true;
+  draining_ = true;
   if (phase_ != Phase::awaiting || !socket_.input().empty()) return;
   // A request may be on its way, and closing on it would leave its caller in doubt.
   due_ = std::min(due_, after(loop_.now(), patience_.last_request));
@@ -148,7 +148,8 @@ bool ServerConnection::send_rest(Instant now) {
     return enter(Phase::lingering, after(now, patience_.unwanted_input));
   }
   idle_ = true;
-  return enter(socket_.broken() ? Phase::closed : Phase::awaiting, after(now, patience_.keep_alive));
+  return enter(socket_.broken() ? Phase::closed : Phase::awaiting,
+               after(now, draining_ ? patience_.last_request : patience_.keep_alive));
 }
 
 /// Closing with unread input resets the connection, which can destroy the reply before the client reads it.
@@ -180,7 +181,7 @@ void ServerConnection::respond(const Head& reply, Fields extra) {
   // Until all of it has left, no way of closing may pass for its end.
   if (reply_ends_with_close_) socket_.reset_on_close(true);
   // A caller who was not told to continue may send its body or not, so the next request cannot be found.
-  closing_ |= reply_ends_with_close_ || awaits_continue() || reply.status == 408;
+  closing_ |= draining_ || reply_ends_with_close_ || awaits_continue() || reply.status == 408;
   awaits_continue_ = false;  // a 100 would now land inside the reply
   std::string_view connection;
   if (closing_ || old_client) connection = closing_ ? "Connection: close\r\n" : "Connection: keep-alive\r\n";

@@ -80,6 +80,7 @@ class ServerConnection final : public ServerStream, public Connection {
   Phase phase_ = Phase::awaiting;
   bool idle_ = false;  // between requests, with no byte of the next one yet
   bool is_first_ = true;
+  bool draining_ = false;  // the next reply to begin is the last, and says so
   bool closing_ = false;
   bool awaits_continue_ = false;
   bool replied_ = false;

@@ -52,6 +52,12 @@ bool has_expired(const X509& certificate) {
   return X509_cmp_current_time(X509_get0_notAfter(&certificate)) <= 0;
 }
 
+bool is_premature(const X509& certificate) {
+  constexpr std::time_t tolerated_skew = 300;
+  std::time_t soon = std::time(nullptr) + tolerated_skew;
+  return X509_cmp_time(X509_get0_notBefore(&certificate), &soon) > 0;
+}
+
 bool may_resume(SSL_SESSION& ticket) {
   const X509* peer = SSL_SESSION_get0_peer(&ticket);
   return peer == nullptr || !has_expired(*peer);

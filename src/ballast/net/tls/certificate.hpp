@@ -18,6 +18,8 @@ struct Certificate {
 };
 
 [[nodiscard]] bool has_expired(const X509& certificate);
+/// Allowing for clocks that differ a little.
+[[nodiscard]] bool is_premature(const X509& certificate);
 
 /// Resuming a session skips verification, so it must not outlast the peer's certificate.
 [[nodiscard]] bool may_resume(ssl_session_st& ticket);

@@ -40,6 +40,7 @@ void present(SSL_CTX* context, const PemFile& certificate, const PemFile& key_fi
   ERR_clear_error();
   if (own == chain.end()) key_file.refuse("does not belong to " + certificate.title());
   if (has_expired(**own)) certificate.refuse("has expired");
+  if (is_premature(**own)) certificate.refuse("is not valid yet");
 
   bool taken =
       SSL_CTX_use_certificate(context, own->get()) == 1 && SSL_CTX_use_PrivateKey(context, key.get()) == 1;

@@ -42,6 +42,7 @@ Problem problem_for(Reason reason, const net::Failure* failure) {
   problem.cause = failure->why;
   switch (failure->kind) {
     case net::Failure::Kind::unknown_host: problem.proxy_error = "dns_error"; break;
+    case net::Failure::Kind::http_protocol: problem.proxy_error = "http_protocol_error"; break;
     case net::Failure::Kind::tls_certificate: problem.proxy_error = "tls_certificate_error"; break;
     case net::Failure::Kind::tls_alert: problem.proxy_error = "tls_alert_received"; break;
     case net::Failure::Kind::tls_protocol: problem.proxy_error = "tls_protocol_error"; break;

@@ -20,8 +20,12 @@ Sockets listen_for(std::string_view purpose, const config::Address& address, Pre
   } catch (const std::system_error& error) {
     if (predecessors != nullptr) sockets = predecessors->borrow(text);
     if (sockets.empty()) {
+      const bool is_busy = predecessors != nullptr && error.code() == std::errc::address_in_use;
       throw std::runtime_error{
-          fmt::format("cannot listen on {} for {}: {}", text, purpose, error.code().message())};
+          fmt::format("cannot listen on {} for {}: {}{}", text, purpose, error.code().message(),
+                      is_busy ? ", and not by a Ballast that can be taken over (one with the same `service`, "
+                                "`inbound.listen` and user, and no `supervise`)"
+                              : "")};
     }
   }
   log_info(fmt::format("{}: listening on {}", purpose, text));
