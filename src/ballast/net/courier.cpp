@@ -43,19 +43,24 @@ void Courier::wait(int milliseconds) {
   dispatch(has_orders || others_ == Others::ready ? 0 : milliseconds);
 }
 
+void Courier::catch_up() {
+  constexpr std::size_t fewest_at_once = 16;
+  for (std::size_t left = (slots_.size() / fewest_at_once) + 1; left > 0 && ring_->has_backlog(); --left)
+    dispatch(0);
+}
+
 bool Courier::take_other_events() {
   if (others_ != Others::ready) return false;
   others_ = Others::unwatched;
   return true;
 }
 
-/// This runs completions, so it comes before the next order is looked at.
+/// This runs completions, so it follows each entry and never comes between an order and its entry.
 void Courier::make_room() {
   while (ring_->is_full()) dispatch(0);
 }
 
 void Courier::enqueue(Transfer& transfer) {
-  make_room();
   const auto [descriptor, direction, bytes] = transfer.order();
   if (bytes.empty()) return;
   io_uring_sqe& entry = ring_->next_entry();
@@ -66,10 +71,10 @@ void Courier::enqueue(Transfer& transfer) {
   }
   io_uring_sqe_set_data(&entry, &transfer);
   ++transfers_;
+  make_room();
 }
 
 void Courier::enqueue(Subscription& subscription) {
-  make_room();
   io_uring_sqe& entry = ring_->next_entry();
   if (free_slots_.empty()) {
     free_slots_.push_back(slots_.size());
@@ -82,23 +87,24 @@ void Courier::enqueue(Subscription& subscription) {
   entry.flags |= IOSQE_BUFFER_SELECT;
   entry.buf_group = Ring::tray_group;
   entry.user_data = tag_of_slot(subscription.slot_);
+  make_room();
 }
 
 void Courier::enqueue_standing_orders() {
   while (!cancelled_slots_.empty()) {
-    make_room();
     io_uring_sqe& entry = ring_->next_entry();
     io_uring_prep_cancel64(&entry, tag_of_slot(cancelled_slots_.back()), 0);
     entry.user_data = tag_of_cancellation;
     cancelled_slots_.pop_back();
+    make_room();
   }
   starting_.run([this](Subscription& subscription) { enqueue(subscription); });
   if (others_ != Others::unwatched) return;
-  make_room();
   io_uring_sqe& entry = ring_->next_entry();
   io_uring_prep_poll_add(&entry, other_events_, POLLIN);
   entry.user_data = tag_of_other_events;
   others_ = Others::watched;
+  make_room();
 }
 
 void Courier::dispatch(int milliseconds) {
@@ -134,6 +140,8 @@ void Courier::deliver(std::size_t slot, const io_uring_cqe& completion, std::str
   Subscription* const subscription = slots_[slot];
   const bool is_last = (completion.flags & IORING_CQE_F_MORE) == 0;
   if (is_last) free_slots_.push_back(slot);
+  // A cancellation can miss a receive that is at work.
+  if (!is_last && (subscription == nullptr || subscription->stopping_)) cancelled_slots_.push_back(slot);
   if (subscription == nullptr) return;
   if (is_last) {
     subscription->slot_ = Subscription::no_slot;

@@ -39,6 +39,9 @@ class Courier : Pinned {
   /// Until a delivery or other events. Negative is for ever. Only if it is open.
   void wait(int milliseconds);
 
+  /// Delivers all that had come by now.
+  void catch_up();
+
   /// Whether there are other events, which the caller must now handle.
   [[nodiscard]] bool take_other_events();
 

@@ -40,7 +40,9 @@ void Loop::run_in_ring() {
       courier_.run(sends_);
     } else {
       courier_.wait(news_.size() > 0 ? 0 : timeout);
+      uv_update_time(&loop_);
     }
+    if (timeout == 0) courier_.catch_up();  // a timer may be due
     if (courier_.take_other_events() || timeout == 0) uv_run(&loop_, UV_RUN_NOWAIT);
     handle_news();
   }

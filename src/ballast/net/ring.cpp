@@ -20,8 +20,8 @@ Ring::~Ring() {
 
 bool Ring::start(unsigned capacity) {
   io_uring_params wishes{};
-  wishes.flags =
-      IORING_SETUP_SUBMIT_ALL | IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_CQSIZE;
+  wishes.flags = IORING_SETUP_SUBMIT_ALL | IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN |
+                 IORING_SETUP_TASKRUN_FLAG | IORING_SETUP_CQSIZE;
   wishes.cq_entries = 4 * tray_count;
   is_open_ = io_uring_queue_init_params(capacity, &native_, &wishes) == 0;
   if (!is_open_) return false;

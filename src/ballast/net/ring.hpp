@@ -27,6 +27,11 @@ class Ring : Pinned {
   /// Only if it is not full.
   [[nodiscard]] io_uring_sqe& next_entry() { return *io_uring_get_sqe(&native_); }
 
+  /// Whether more has come than the last `enter` has brought. Since Linux 6.13 each brings only about twenty.
+  [[nodiscard]] bool has_backlog() const {
+    return (IO_URING_READ_ONCE(*native_.sq.kflags) & IORING_SQ_TASKRUN) != 0;
+  }
+
   /// Submits the entries, and waits up to `milliseconds` for a completion. Negative is for ever.
   void enter(int milliseconds);
 

@@ -64,6 +64,7 @@ void Socket::wake() {
     salvage_input();
   } else {
     peer_closed_ |= poll_.is(UV_DISCONNECT);
+    if (peer_closed_) subscription_.stop();  // on some kernels it misses an end that comes together with data
     if (poll_.is(UV_READABLE) && !subscription_.is_active()) {
       full_ = input_.size() + worth_a_read > Buffer::usual_capacity;
       if (!full_) read_.join();
@@ -110,7 +111,7 @@ void Socket::take_in(std::ptrdiff_t result) {
 /// small messages that are consumed as they come.
 void Socket::choose_how_to_read(std::ptrdiff_t result) {
   bulky_ = std::cmp_greater_equal(result, worth_its_own_send);
-  if (result <= 0 || bulky_ || input_.size() >= worth_its_own_send) {
+  if (result <= 0 || peer_closed_ || bulky_ || input_.size() >= worth_its_own_send) {
     small_reads_ = 0;
     subscription_.stop();
   } else if (stays_ && small_reads_ < small_reads_for_a_habit && ++small_reads_ == small_reads_for_a_habit) {
@@ -177,8 +178,9 @@ void Socket::resume_reading() {
 }
 
 void Socket::update_poll() {
-  const int for_input = (full_ || hung_up_ ? 0 : UV_READABLE) | (peer_closed_ ? 0 : UV_DISCONNECT);
-  poll_.watch((subscription_.is_active() ? 0 : for_input) | (congested_ ? UV_WRITABLE : 0));
+  const bool reads = !full_ && !hung_up_ && !subscription_.is_active();
+  poll_.watch((reads ? UV_READABLE : 0) | (congested_ ? UV_WRITABLE : 0) |
+              (peer_closed_ ? 0 : UV_DISCONNECT));
 }
 
 void Socket::end_output() {

@@ -17,7 +17,6 @@ Timer::Timer(Loop& loop, Watcher& watcher)
 
 void Timer::arm() {
   armed_for_ = due_;
-  uv_update_time(loop_.native());
   // Never zero, which libuv would run again before it looks at any socket.
   const auto wait = std::clamp<Duration>(between(loop_.now(), due_), 1ms, 24h);
   uv_timer_start(

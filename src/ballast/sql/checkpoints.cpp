@@ -1,7 +1,6 @@
 #include "ballast/sql/checkpoints.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <sqlite3.h>
 
@@ -18,10 +17,14 @@ Checkpoints::Checkpoints(sqlite3* database) : database_{database} {
 void Checkpoints::run_if_due() {
   constexpr Duration bearable_pause = std::chrono::milliseconds{10};
   if (logged_ < interval_) return;
-  const int pages = std::exchange(logged_, 0);
+  logged_ = 0;
+  int pages = 0;
+  int moved = 0;
   const Instant began = std::chrono::steady_clock::now();
   // If it fails, nothing is lost, and the next commit makes it due again.
-  if (sqlite3_wal_checkpoint(database_, "main") != SQLITE_OK) return;
+  const int status = sqlite3_wal_checkpoint_v2(database_, "main", SQLITE_CHECKPOINT_PASSIVE, &pages, &moved);
+  // Its time says nothing if a reader has held it back, or another connection has done its work.
+  if (status != SQLITE_OK || moved < pages || pages < interval_) return;
   const Duration took = std::max<Duration>(std::chrono::steady_clock::now() - began, Duration{1});
   const auto fitting =
       std::clamp<Duration::rep>(pages * bearable_pause / took, shortest_interval, longest_interval);
