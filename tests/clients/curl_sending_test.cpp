@@ -1,5 +1,10 @@
 // When a request is sent, sent again, hedged and abandoned.
 
+#include <fstream>
+
+#include <unistd.h>
+
+#include "ballast/yaml.hpp"
 #include "curl_support.hpp"
 
 namespace ballast {
@@ -71,7 +76,19 @@ TEST(CurlSending, TheMethodOrTheTermsSayWhatMayBeSentAgain) {
   EXPECT_EQ(sendings({}, "POST"), 1);
   EXPECT_EQ(sendings(idempotent, "POST"), 3);
   EXPECT_EQ(sendings({}, "PUT"), 3);
+  EXPECT_EQ(sendings({.safety = Safety::write}, "PUT"), 1);
   EXPECT_EQ(sendings({}, "GET", false), 1);
+}
+
+TEST(CurlSending, HeedsWhatAFileForbids) {
+  const WebServer server{in_turn({HttpResponse{.status = 503}})};
+  const std::string path = testing::TempDir() + std::to_string(getpid()) + "-cautious.yaml";
+  std::ofstream{path} << "dependencies: {bank: {idempotent: never, propagate: off}}";
+  const Policies policies = load_policies(path).value();
+  std::filesystem::remove(path);
+  EXPECT_FALSE((CurlClient{policies.at("bank"), {.address = server.address()}}.call({.method = "PUT"})));
+  ASSERT_EQ(server.requests().size(), 1);
+  EXPECT_FALSE(value_of(server.requests()[0].headers, "Ballast-Timeout"));
 }
 
 TEST(CurlSending, AWriteThatNeverLeftMovesOnOrFallsBack) {

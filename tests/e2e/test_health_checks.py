@@ -94,7 +94,8 @@ def test_a_failure_says_why(rig):
         "tcp": section(rig.listener(), free_address(), health_check={"tcp": True, **OFTEN}),
         "port": section(free_address(), health_check={**READY, "port": rig.backend().address.port})})
     assert [verdicts(sidecar, number) for number in range(5)] == [
-        ["the connection closed before the reply was whole", "the reply is not HTTP", None, None],
+        ["the connection closed before the reply was whole",
+         "the reply is not HTTP/1; the endpoint may need `protocol: http2` or https://", None, None],
         ["no answer came within 0.05s"],
         ["it answered 200", None],
         [None, "no connection could be made: connection refused"],

@@ -65,7 +65,7 @@ class AsyncCall final : public AsioDriver {
     const auto work = std::move(home_);
     Handler handler = std::move(handler_);
     boost::asio::get_associated_cancellation_slot(handler).clear();
-    std::move(handler)(conclude(policy(), terms().safety, ending(), last_, fallback_));
+    std::move(handler)(conclude(policy(), terms().safety_or_write(), ending(), last_, fallback_));
   }
 
   C callee_;

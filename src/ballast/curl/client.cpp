@@ -26,8 +26,9 @@ CurlClient::CurlClient(Policy policy, CurlOptions options)
   }
 }
 
-Safety CurlClient::safety_of(const HttpRequest& request, Safety stated) const {
-  return stated == Safety::write && options_.trust_methods ? context::safety_of(request.method) : stated;
+Safety CurlClient::safety_of(const HttpRequest& request) const {
+  const bool trusts = options_.trust_methods && policy_.state()->cautions.trusts_methods;
+  return trusts ? context::safety_of(request.method) : Safety::write;
 }
 
 Ending CurlClient::drive(const Terms& terms, const HttpRequest& request, bool can_fall_back,

@@ -20,10 +20,10 @@ class CurlClient : Pinned {
   /// As `Policy::call`. Unless the terms say that the request is safer than a write, its method decides.
   template <detail::Fallback F = detail::NoFallback>
   Result<HttpResponse> call(Terms terms, const HttpRequest& request, F&& fallback = {}) const {
-    terms.safety = safety_of(request, terms.safety);
+    if (!terms.safety) terms.safety = safety_of(request);
     detail::Reply<HttpResponse> last;
     const Ending ending = drive(terms, request, detail::has_fallback<std::remove_reference_t<F>>, last);
-    return detail::conclude(*policy_.state(), terms.safety, ending, last, fallback);
+    return detail::conclude(*policy_.state(), *terms.safety, ending, last, fallback);
   }
 
   template <detail::Fallback F = detail::NoFallback>
@@ -32,7 +32,7 @@ class CurlClient : Pinned {
   }
 
  private:
-  [[nodiscard]] Safety safety_of(const HttpRequest& request, Safety stated) const;
+  [[nodiscard]] Safety safety_of(const HttpRequest& request) const;
   Ending drive(const Terms& terms, const HttpRequest& request, bool can_fall_back,
                detail::Reply<HttpResponse>& last) const;
 

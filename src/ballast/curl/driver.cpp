@@ -59,7 +59,7 @@ void CurlDriver::interrupt(std::size_t slot) {
 Transfer::Reuse CurlDriver::reuse_for(const AttemptPlan& attempt) const {
   using enum Transfer::Reuse;
   if (attempt.fresh_connection) return none;
-  if (terms().safety != Safety::write) return any;
+  if (terms().safety_or_write() != Safety::write) return any;
   const Duration idle = between(means_.session.last_heard(attempt.endpoint), policy().options.clock.now());
   return idle > longest_idle_for_a_write ? none : recent;
 }

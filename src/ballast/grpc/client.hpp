@@ -45,7 +45,7 @@ class GrpcClient : Pinned {
                     kept.set_value({ending, std::move(last)});
                   });
     auto [ending, last] = future.get();
-    return detail::conclude(*policy, terms.safety, ending, last, fallback);
+    return detail::conclude(*policy, terms.safety_or_write(), ending, last, fallback);
   }
 
   /// The same for a write.
@@ -58,7 +58,8 @@ class GrpcClient : Pinned {
   /// function. They must be quick, and `handler` must not throw.
   template <auto method, detail::Fallback F, std::invocable<ResultOf<method>> Handler>
   void async_call(const Terms& terms, detail::RequestOf<method> request, F fallback, Handler handler) const {
-    auto answer = [policy = channels_->policy, safety = terms.safety, substitute = std::move(fallback),
+    auto answer = [policy = channels_->policy, safety = terms.safety_or_write(),
+                   substitute = std::move(fallback),
                    handle = std::move(handler)](const Ending& ending, auto& last) mutable {
       std::move(handle)(detail::conclude(*policy.state(), safety, ending, last, substitute));
     };

@@ -12,7 +12,8 @@ namespace ballast {
 
 /// What the caller says about one call.
 struct Terms {
-  Safety safety = Safety::write;
+  /// By default a write, or for an HTTP request what its method says.
+  std::optional<Safety> safety{};
   /// It can only shorten the policy's timeout.
   Instant deadline = never;
   /// Cancels the call.
@@ -26,9 +27,12 @@ struct Terms {
   /// Asked before the policy's.
   Classifier classifier{};
 
-  /// For drivers.
+  // The rest is for drivers.
+
+  [[nodiscard]] Safety safety_or_write() const { return safety.value_or(Safety::write); }
+
   [[nodiscard, gnu::always_inline]] CallTerms for_call(bool may_overlap, bool has_fallback) const {
-    return {.safety = safety,
+    return {.safety = safety_or_write(),
             .priority = priority.value_or(context.priority),
             .retries = context.retries,
             .trusts_retries = context.caller == Caller::trusted,

@@ -28,6 +28,12 @@ std::string guard_of(const auto& level, const std::filesystem::path& path) {
       config::Problem{.file = path.string(), .line = level.lines.at(key), .message = "`" + key + "`"});
 }
 
+Policy with_cautions(Policy policy, const config::Rules& rules) {
+  policy.state()->cautions = {.trusts_methods = rules.idempotent != config::Idempotent::never,
+                              .propagates = rules.propagate};
+  return policy;
+}
+
 }  // namespace
 
 const Policy& Policies::Level::unguarded() const {
@@ -54,12 +60,14 @@ std::expected<Policies, std::string> load_policies(const std::filesystem::path& 
   Policies policies;
   for (const config::Dependency& dependency : file->dependencies) {
     Policies::Dependency entry{
-        .own = {.policy = Policy{dependency.rules.policy, options}, .guard = guard_of(dependency, path)}};
+        .own = {.policy = with_cautions(Policy{dependency.rules.policy, options}, dependency.rules),
+                .guard = guard_of(dependency, path)}};
     for (const config::Route& route : dependency.routes) {
       const Pipeline::Apart apart{.rate_limit = route.own_rate_limit, .bulkhead = route.own_bulkhead};
-      entry.routes.emplace(route.match,
-                           Policies::Level{.policy = entry.own.policy.route(route.rules.policy, apart),
-                                           .guard = guard_of(route, path)});
+      entry.routes.emplace(
+          route.match, Policies::Level{.policy = with_cautions(
+                                           entry.own.policy.route(route.rules.policy, apart), route.rules),
+                                       .guard = guard_of(route, path)});
     }
     policies.dependencies_.emplace(dependency.name, std::move(entry));
   }

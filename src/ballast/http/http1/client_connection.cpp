@@ -103,7 +103,7 @@ HeadPtr ClientConnection::receive() {
           .kind = net::Failure::Kind::http_protocol,
           .why = socket.input().starts_with("HTTP/")
                      ? "the head of the reply is malformed or too large"
-                     : "the endpoint does not speak HTTP/1; it may need `protocol: http2` or https://"};
+                     : "the reply is not HTTP/1; the endpoint may need `protocol: http2` or https://"};
       return nullptr;
     }
   }

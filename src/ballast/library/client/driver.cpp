@@ -15,7 +15,8 @@ bool has_key(const HeaderList& headers) {
 
 /// Even a read is not hedged with a key, since the copy would only be told that the first is in progress.
 Terms minding_key(Terms terms, const HeaderList& headers) {
-  if (terms.safety == Safety::read_only && has_key(headers)) terms.safety = Safety::idempotent;
+  if (terms.safety_or_write() == Safety::read_only && has_key(headers))
+    terms.safety_or_write() = Safety::idempotent;
   return terms;
 }
 
@@ -40,7 +41,7 @@ HeaderList ClientDriver::headers_for(const Attempt& attempt, bool propagates) co
     headers.emplace_back(std::string{name}, std::string{value});
   };
   const std::string baggage = value_of(headers_, context::baggage_field).value_or("");
-  if (propagates) {
+  if (propagates && policy().cautions.propagates) {
     attempt.write_headers(add, baggage);
     return headers;
   }
@@ -66,10 +67,11 @@ Reading ClientDriver::read_reply(unsigned status, const HeaderList& headers,
                                   .retry_after = first("Retry-After").value_or(""),
                                   .date = first("Date").value_or(""),
                                   .pushback = first(context::pushback_field)};
-  const bool may_be_tied = policy().pipeline.settings().hedge.tied && terms_.safety == Safety::read_only;
+  const bool may_be_tied =
+      policy().pipeline.settings().hedge.tied && terms_.safety_or_write() == Safety::read_only;
   if (may_be_tied && context::is_tie_lost(signs)) return {.outcome = Outcome::tie_lost()};
   const context::ReplyRules rules{.retry_statuses = retry_statuses,
-                                  .keyed = terms_.safety != Safety::write && has_key(headers_)};
+                                  .keyed = terms_.safety_or_write() != Safety::write && has_key(headers_)};
   return {.outcome = context::outcome_of(signs, rules, std::chrono::system_clock::now()), .quality = quality};
 }
 

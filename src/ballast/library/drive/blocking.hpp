@@ -82,7 +82,7 @@ template <class Callee, class F>
                                                  F& fallback) {
   Reply<ValueOf<Returned<Callee, Attempt>>> last;
   const Ending ending = drive(policy, terms, has_fallback<F>, callee, last);
-  return conclude(policy, terms.safety, ending, last, fallback);
+  return conclude(policy, terms.safety_or_write(), ending, last, fallback);
 }
 
 }  // namespace ballast::detail

@@ -29,6 +29,7 @@ PolicyState::PolicyState(PolicySettings settings, const std::shared_ptr<PolicySt
                          Pipeline::Apart apart)
     : dependency_{dependency},
       options{dependency->options},
+      cautions{dependency->cautions},
       pipeline{std::move(settings), dependency->pipeline, apart},
       salt_{salt_for(options)} {}
 

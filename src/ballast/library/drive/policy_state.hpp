@@ -9,6 +9,12 @@
 
 namespace ballast::detail {
 
+/// What a file forbids to the clients that use a policy, whatever their own options say.
+struct Cautions {
+  bool trusts_methods = true;
+  bool propagates = true;
+};
+
 /// What the copies of one `Policy` share with each other and with work that outlives them.
 class PolicyState : Pinned {
   const std::shared_ptr<PolicyState> dependency_;  // first, so that it outlives the route's pipeline
@@ -23,6 +29,8 @@ class PolicyState : Pinned {
   }
 
   const PolicyOptions options;
+  /// Set before the first call.
+  Cautions cautions;
   Pipeline pipeline;
 
  private:

@@ -42,7 +42,7 @@ auto call_isolated(const std::shared_ptr<PolicyState>& policy, const Terms& term
                    .adopt = [&last, kept = std::move(reply)]() mutable { std::move(kept).supersede(last); }};
   };
   const Ending ending = drive(policy, terms, has_fallback<F>, *task.workers, std::move(work));
-  return conclude(*policy, terms.safety, ending, last, fallback);
+  return conclude(*policy, terms.safety_or_write(), ending, last, fallback);
 }
 
 }  // namespace ballast::detail

@@ -31,6 +31,7 @@ net::Target target_of(const config::Probe& config) {
 Probe::Result failed(std::string why) { return {.verdict = Verdict::failed, .why = std::move(why)}; }
 
 Probe::Result failed(const net::Failure& failure) {
+  if (failure.kind == net::Failure::Kind::http_protocol) return failed(failure.why);
   return failed((failure.is_of_tls() ? "TLS failed: " : "no connection could be made: ") + failure.why);
 }
 
