@@ -39,6 +39,10 @@ TEST(Supervise, IsReadAsATree) {
             (SupervisionRules{.strategy = Strategy::one_for_all, .backoff = 1min, .max_backoff = 1min}));
 }
 
+TEST(Supervise, MayStandAlone) {
+  EXPECT_EQ(parse("supervise: {children: {name: a, command: a}}", "").value().service, "supervisor");
+}
+
 TEST(Supervise, MeansTheSameOnOtherLines) {
   const std::string text = supervising({"{name: a, command: a, serves: 127.0.0.1:3000}"});
   EXPECT_TRUE(parse(text, "").value().supervise == parse("\n\n" + text, "").value().supervise);

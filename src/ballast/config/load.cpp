@@ -57,7 +57,12 @@ class Loader {
     File file;
     if (!options().file.read(root, file, file.lines)) return file;
     file.admin_named = file.admin && file.lines.contains("admin");
-    require_to_serve(root, file.lines, "service", "service: orders");
+    // With nothing to proxy, the name only labels the status.
+    if (root.node->entries.size() == 1 && root.find("supervise")) {
+      file.service = "supervisor";
+    } else {
+      require_to_serve(root, file.lines, "service", "service: orders");
+    }
 
     if (const auto inbound = root.find(inbound_name)) {
       file.inbound = read_dependency(*inbound, {.rules = {.policy = {.breaker = off, .retry = off}}});
