@@ -160,14 +160,16 @@ void Sidecar::stop(bool with_delay) {
   if (overview_.stopping) return loop_.stop();
   overview_.stopping = true;
   if (membership_) membership_->leave();
-  log_info(
-      "stopping after `drain.delay`, once calls have finished and the service has made none for as long; "
-      "a second signal stops at once");
   if (drain_) return;
   const config::File& file = overview_.file();
   const bool may_have_callers =
       !overview_.generation->dependencies.empty() || file.lines.contains("drain.delay");
-  begin_drain(with_delay && may_have_callers ? file.drain.delay : Duration::zero());
+  const Duration delay = with_delay && may_have_callers ? file.drain.delay : Duration::zero();
+  log_info(delay == Duration::zero() ? "stopping; a second signal stops at once"
+                                     : "stopping after `drain.delay`, once calls have finished and the "
+                                       "service has made none for as long; "
+                                       "a second signal stops at once");
+  begin_drain(delay);
 }
 
 void Sidecar::begin_drain(Duration delay) {
