@@ -8,6 +8,7 @@
 
 service: gateway
 admin: 127.0.0.1:9910
+allow_faults: on                     # for the drills in examples/drills
 
 gateway:
   listen: 127.0.0.1:8080

@@ -1,5 +1,6 @@
 service: inventory
 admin: 127.0.0.1:9912
+allow_faults: on                     # for the drills in examples/drills
 
 inbound:
   listen: 127.0.0.1:8200

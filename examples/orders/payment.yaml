@@ -1,5 +1,6 @@
 service: payment
 admin: 127.0.0.1:9914
+allow_faults: on                     # for the drills in examples/drills
 store: sqlite:payment.db
 
 inbound:

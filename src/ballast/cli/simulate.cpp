@@ -1,18 +1,15 @@
 #include "ballast/cli/simulate.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "ballast/cli/commands.hpp"
 #include "ballast/cli/page.hpp"
+#include "ballast/cli/report_file.hpp"
 #include "ballast/config/text.hpp"
 #include "ballast/core/pinned.hpp"
 #include "ballast/tools/report/html.hpp"
@@ -66,18 +63,6 @@ bool choose_variants(std::vector<simulation::Plan>& plans, const std::vector<std
   return true;
 }
 
-/// Before the run, which may be long. It leaves an earlier report as it is.
-bool can_write_report(const std::string& path) {
-  const std::string extension = config::lower_case(std::filesystem::path{path}.extension().string());
-  if (extension == ".yaml" || extension == ".yml") {
-    complain("--html would overwrite " + config::shown(path) + "; name a file such as report.html");
-    return false;
-  }
-  if (std::ofstream{path, std::ios::app}) return true;
-  complain("cannot write " + config::shown(path) + ": " + std::generic_category().message(errno));
-  return false;
-}
-
 std::vector<simulation::Result> run_variants(const simulation::Scenario& scenario) {
   ProgressLine progress;
   std::vector<simulation::Result> results;
@@ -98,15 +83,14 @@ int simulate(const SimulateOptions& options) {
     return exit_misuse;
   }
   if (!choose_variants(scenario->variants, options.variants) ||
-      (options.html && !can_write_report(*options.html)))
+      (options.html && !can_write_report("--html", *options.html)))
     return exit_misuse;
   scenario->seed = options.seed.value_or(scenario->seed);
 
   const std::vector<simulation::Result> results = run_variants(*scenario);
   const tools::report::Page page = to_page(*scenario, results);
   print(options.json ? to_json(*scenario, results) : page_text(page));
-  if (options.html && !(std::ofstream{*options.html, std::ios::binary} << to_html(page) << std::flush))
-    throw std::system_error{errno, std::generic_category(), "cannot write " + config::shown(*options.html)};
+  if (options.html) write_report(*options.html, to_html(page));
   return simulation::all_hold(results) ? exit_fine : exit_failure;
 }
 

@@ -15,8 +15,7 @@ bool has_key(const HeaderList& headers) {
 
 /// Even a read is not hedged with a key, since the copy would only be told that the first is in progress.
 Terms minding_key(Terms terms, const HeaderList& headers) {
-  if (terms.safety_or_write() == Safety::read_only && has_key(headers))
-    terms.safety = Safety::idempotent;
+  if (terms.safety_or_write() == Safety::read_only && has_key(headers)) terms.safety = Safety::idempotent;
   return terms;
 }
 
