@@ -143,9 +143,10 @@ std::string fault_table(const json::value& sidecar) {
   const json::value* faults = sidecar.as_object().if_contains("faults");
   if (faults == nullptr) return {};
   std::vector<Row> rows{{"INJECTED FAULT", "BY", "HITS"}};
-  for (const json::value& fault : faults->as_array())
+  for (const json::value& fault : faults->as_array()) {
     rows.push_back(
         {cell::text(fault.at("description")), cell::text(fault.at("drill")), cell::count(fault.at("hits"))});
+  }
   return section(rows, 2);
 }
 

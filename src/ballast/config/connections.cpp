@@ -25,10 +25,11 @@ void settle_listener(auto& owner, const std::filesystem::path& folder, Report& r
   ListenerTls& tls = owner.tls;
   const Lines& lines = owner.lines;
   resolve_all({&tls.certificate, &tls.key, &tls.client_ca}, folder);
-  if (tls.enabled && !(lines.contains("tls.certificate") && lines.contains("tls.key")))
+  if (tls.enabled && !(lines.contains("tls.certificate") && lines.contains("tls.key"))) {
     object_to(lines, "tls",
               "needs both `certificate` and `key`, each the path of a PEM file, which may be the same one",
               report);
+  }
   if (lines.contains("tls.client_ca")) return;
   object_to(lines, "tls.client_certificates", "needs `client_ca`, to check them against", report);
   if (!owner.trusted_names.empty()) {

@@ -74,8 +74,8 @@ class Ring : Pinned {
   io_uring native_{};
   bool is_open_ = false;
   const std::size_t tray_size_;
-  const std::unique_ptr<char[]>
-      trays_;  // NOLINT(*-c-arrays): left uninitialised, so unused ones cost nothing
+  // NOLINTNEXTLINE(*-c-arrays): left uninitialised, so unused ones cost nothing
+  const std::unique_ptr<char[]> trays_;
   const std::unique_ptr<Rack> rack_ = std::make_unique<Rack>();
 };
 

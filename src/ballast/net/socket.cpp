@@ -114,8 +114,8 @@ void Socket::choose_how_to_read(std::ptrdiff_t result) {
   if (result <= 0 || peer_closed_ || bulky_ || input_.size() >= worth_its_own_send) {
     small_reads_ = 0;
     subscription_.stop();
-  } else if (stays_ && small_reads_ < small_reads_for_a_habit && ++small_reads_ == small_reads_for_a_habit) {
-    subscription_.start();
+  } else if (stays_ && small_reads_ < small_reads_for_a_habit) {
+    if (++small_reads_ == small_reads_for_a_habit) subscription_.start();
   }
 }
 

@@ -177,9 +177,10 @@ Sockets Membership::lend(std::string_view what) const {
 MembersView Membership::view() const {
   MembersView view = source_->view(loop_.now());
   view.advertised = is_offered();
-  if (!view.advertised)
+  if (!view.advertised) {
     view.obstacle =
         offer().ready ? "the coordinator has not accepted its registration" : readiness_.obstacle();
+  }
   std::ranges::sort(view.rows, {}, [](const MembersView::Row& row) {
     return std::tie(row.member.offer.service, row.member.name);
   });

@@ -26,7 +26,8 @@ struct Bounds {
   [[nodiscard]] bool hold(double value, std::optional<double> steady) const;
 };
 
-[[nodiscard]] config::Parsed<double> parse_value(std::string_view text, Unit unit);
+/// A count may be written as a size.
+[[nodiscard]] config::Parsed<double> parse_amount(std::string_view text, Unit unit);
 
 /// Such as "at least 99%", "at most 2x steady + 10ms" or "5s to 10s".
 [[nodiscard]] config::Parsed<Bounds> parse_bounds(std::string_view text, const FigureKind& kind);

@@ -86,7 +86,7 @@ bool read_steady(const Field& field, Plan& plan) {
 
 bool read_stages(const Field& field, std::vector<Stage>& stages) {
   const auto factor = config::only_if(
-      config::scalar("factor", [](std::string_view text) { return parse_value(text, Unit::factor); }),
+      config::scalar("factor", [](std::string_view text) { return parse_amount(text, Unit::factor); }),
       [](double times) { return times > 0 && times <= 1000; }, "must be above 0 and at most 1000x");
   static const Table<Stage> table = steady_keys().plus(
       {in_a_drill,

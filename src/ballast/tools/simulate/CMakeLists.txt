@@ -7,7 +7,7 @@ ballast_layer(scenario
     output/charts.cpp output/json.cpp output/page.cpp
     plan/fleet.cpp plan/plan.cpp plan/tracing.cpp
     scenario.cpp scenario/expectations.cpp scenario/figure.cpp scenario/kinds.cpp scenario/latency.cpp
-    scenario/model.cpp scenario/services.cpp scenario/sidecars.cpp scenario/timeline.cpp
+    scenario/limits.cpp scenario/model.cpp scenario/services.cpp scenario/sidecars.cpp scenario/timeline.cpp
   USES ballast::graph ballast::report
   HIDES Boost::json fmt::fmt)
 

@@ -1,3 +1,4 @@
+#include "ballast/tools/simulate/scenario/limits.hpp"
 #include "ballast/tools/simulate/scenario/parts.hpp"
 
 namespace ballast::tools::simulate {
@@ -13,45 +14,13 @@ struct Item {
   std::vector<Expectation> expectations{};
 };
 
-Parsed<double> parse_value(std::string_view text, Unit unit) {
-  text = config::trimmed(text);
-  if (unit == Unit::share) return config::parse_percentage(text);
-  if (unit == Unit::per_second) {
-    const Parsed<Rate> rate = config::parse_rate(text);
-    return rate ? Parsed<double>{rate->calls / in_seconds(rate->per)} : std::unexpected{rate.error()};
-  }
-  if (unit == Unit::seconds) {
-    const Parsed<Duration> span = config::parse_duration(text);
-    return span ? Parsed<double>{in_seconds(*span)} : std::unexpected{span.error()};
-  }
-  for (const std::string_view sign : {"x", "×"}) {
-    if (unit == Unit::factor && text.ends_with(sign)) text.remove_suffix(sign.size());
-  }
-  return config::parse_number(text);
-}
-
-/// The limits are words, because YAML gives `>` a meaning of its own.
 Parsed<Bounds> parse_bounds(std::string_view text, const FigureKind& kind) {
-  constexpr std::string_view at_least = "at least ";
-  constexpr std::string_view at_most = "at most ";
-  constexpr std::string_view exactly = "exactly ";
-  constexpr std::string_view to = " to ";
-  Parsed<double> least = 0;
-  Parsed<double> most = infinite;
-  if (text == "never" && kind.figure == Figure::recovery) {
-    least = infinite;
-  } else if (text.starts_with(at_least)) {
-    least = parse_value(text.substr(at_least.size()), kind.unit);
-  } else if (text.starts_with(at_most)) {
-    most = parse_value(text.substr(at_most.size()), kind.unit);
-  } else if (text.starts_with(exactly)) {
-    least = most = parse_value(text.substr(exactly.size()), kind.unit);
-  } else if (const std::size_t middle = text.find(to); middle != std::string_view::npos) {
-    least = parse_value(text.substr(0, middle), kind.unit);
-    most = parse_value(text.substr(middle + to.size()), kind.unit);
-  } else {
-    return std::unexpected{"write `at least A`, `at most B`, `exactly A` or `A to B`"};
-  }
+  if (text == "never" && kind.figure == Figure::recovery)
+    return Bounds{.least = infinite, .most = infinite, .text = std::string{text}};
+  const Parsed<LimitTexts> limits = split_limits(text);
+  if (!limits) return std::unexpected{limits.error()};
+  const Parsed<double> least = limits->least ? parse_value(*limits->least, kind.unit) : 0;
+  const Parsed<double> most = limits->most ? parse_value(*limits->most, kind.unit) : infinite;
   if (!least || !most) return std::unexpected{least ? most.error() : least.error()};
   if (*least > *most) return std::unexpected{"write the lower limit first"};
   return Bounds{.least = *least, .most = *most, .text = std::string{text}};
